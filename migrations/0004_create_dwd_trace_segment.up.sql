@@ -22,7 +22,7 @@ CREATE TABLE IF NOT EXISTS dwd_trace_segment
         COMMENT 'The instance name before its last @, or all of it',
     ip                  LowCardinality(String)
         COMMENT 'The instance name after its last @, empty without one',
-    endpoint_name       String
+    endpoint_name       LowCardinality(String)
         COMMENT 'Operation name of the root span',
     endpoint_group      LowCardinality(String)
         COMMENT 'Name under which the endpoint rollup counts the segment',

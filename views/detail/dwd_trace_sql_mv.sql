@@ -1,28 +1,48 @@
 -- Only Exit spans: some agents add a Local twin of the same call.
+-- The subquery unnests just the fields in use, and spares the planner from repeating the tag lookups.
 CREATE MATERIALIZED VIEW dwd_trace_sql_mv TO dwd_trace_sql
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-WITH skyhouse_tag(span.tags, 'db.instance') AS _database
 SELECT
-    trace_id,
-    segment_id,
-    span.spanId AS span_id,
+    trace_id, segment_id, span_id,
     app_code, environment, data_center, service_name, ip,
-    span.operationName AS operation_name,
-    concat(span.peer, if(span.peer != '' AND _database != '', '/', ''), _database) AS db_instance,
-    toLowCardinality(skyhouse_tag(span.tags, 'db.type')) AS db_type,
-    skyhouse_normalize_sql(skyhouse_tag(span.tags, 'db.statement'), db_type) AS sql_statement,
-    skyhouse_span_start(span.startTime, segment.start_time, loaded_at) AS start_time,
-    skyhouse_time(span.endTime) AS end_time,
-    skyhouse_duration_ms(span.startTime, span.endTime) AS used_time,
+    operation_name,
+    concat(peer, if(peer != '' AND db_name != '', '/', ''), db_name) AS db_instance,
+    db_type,
+    skyhouse_normalize_sql(statement, db_type) AS sql_statement,
+    skyhouse_span_start(start_ms, segment_start, loaded_at) AS start_time,
+    skyhouse_time(end_ms) AS end_time,
+    toDate(start_time) AS start_date,
+    skyhouse_duration_ms(start_ms, end_ms) AS used_time,
     used_time > dictGetOrDefault(
         'slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type),
         dictGet('slow_sql_thresholds', 'threshold_ms', '')
     ) AS is_slow,
-    NOT span.isError AS is_error,
-    if(span.isError, skyhouse_error_message(arrayFlatten(span.logs.data)), '') AS error_msg,
-    toStartOfMinute(segment.start_time) AS segment_minute,
+    NOT failed AS is_error,
+    if(failed, skyhouse_error_message(log_fields), '') AS error_msg,
+    toStartOfMinute(segment_start) AS segment_minute,
     loaded_at
-FROM parsed_segments AS segment
-ARRAY JOIN span_list AS span
-WHERE reject_reason = '' AND span.spanType = 'Exit' AND span.spanLayer = 'Database'
+FROM
+(
+    SELECT
+        trace_id, segment_id, app_code, environment, data_center, service_name, ip, loaded_at,
+        start_time AS segment_start,
+        span_id, operation_name, peer, start_ms, end_ms, failed,
+        skyhouse_tag(tags, 'db.instance') AS db_name,
+        toLowCardinality(skyhouse_tag(tags, 'db.type')) AS db_type,
+        skyhouse_tag(tags, 'db.statement') AS statement,
+        arrayFlatten(logs) AS log_fields
+    FROM parsed_segments
+    ARRAY JOIN
+        span_list.spanId AS span_id,
+        span_list.spanType AS type,
+        span_list.spanLayer AS layer,
+        span_list.operationName AS operation_name,
+        span_list.peer AS peer,
+        span_list.startTime AS start_ms,
+        span_list.endTime AS end_ms,
+        span_list.isError AS failed,
+        span_list.tags AS tags,
+        span_list.logs.data AS logs
+    WHERE reject_reason = '' AND type = 'Exit' AND layer = 'Database'
+)
 COMMENT 'Fills the SQL detail'

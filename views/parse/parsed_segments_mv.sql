@@ -9,6 +9,9 @@ WITH
         span_list.refs.refType,
         span_list.spanType
     )) AS _is_incoming_call,
+    empty(_parents) AND (
+        has(span_list.spanType, 'Entry') OR NOT dictGet('pipeline_settings', 'value', 'root_edges_need_entry')
+    ) AS _is_called_from_outside,
     dictGet('environments', 'enabled', lowerUTF8(skyhouse_site_prefix(service))) AS _has_environment
 SELECT
     kafka_topic, kafka_partition, kafka_offset, kafka_time, loaded_at, batch_id, stream_id,
@@ -40,14 +43,12 @@ SELECT
     span_list.operationName[root_index] AS endpoint_name,
     skyhouse_time(_start_ms) AS start_time,
     is_size_limited,
-    multiIf(
+    -- A choice between whole arrays with if() would copy them row by row.
+    arrayDistinct(arrayConcat(
         -- A ref to the service itself is mostly a thread hop, which some agents label CrossProcess.
-        notEmpty(_parents),
-        arrayDistinct(arrayFilter((parent, incoming) -> parent != '' AND (incoming OR parent != service), _parents, _is_incoming_call)),
-        has(span_list.spanType, 'Entry') OR NOT dictGet('pipeline_settings', 'value', 'root_edges_need_entry'),
-        ['0'],
-        []
-    ) AS callers,
+        arrayFilter((parent, incoming) -> parent != '' AND (incoming OR parent != service), _parents, _is_incoming_call),
+        arrayResize(['0'], _is_called_from_outside)
+    )) AS callers,
     span_list
 FROM
 (
@@ -77,4 +78,5 @@ FROM
         _segment.spans AS span_list
     FROM ods_trace_segment
 )
+SETTINGS short_circuit_function_evaluation = 'disable'
 COMMENT 'Parses each payload once, and decides whether the segment is usable'

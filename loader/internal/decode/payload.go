@@ -78,7 +78,8 @@ func appendString(dst, text []byte, end int) []byte {
 	dst = append(dst, '"')
 	copied := 0
 	for i := 0; i < len(text); {
-		if len(text)-i >= 8 && isPlain(binary.LittleEndian.Uint64(text[i:])) {
+		// The last word overlaps the one before it.
+		if len(text) >= 8 && isPlain(binary.LittleEndian.Uint64(text[min(i, len(text)-8):])) {
 			i += 8
 			continue
 		}

@@ -34,9 +34,14 @@ func (m *message) appendProto(dst, wire []byte, b bounds) (_ []byte, err error) 
 	if b.depth--; b.depth < 0 {
 		return nil, errTooDeep
 	}
-	slots := make([]slot, 24) // A constant size keeps it on the stack.
-	if len(m.fields) > len(slots) {
-		slots = make([]slot, len(m.fields))
+	var slots []slot
+	switch n := len(m.fields); { // A constant size keeps them on the stack, and a small one is quicker to clear.
+	case n <= 2:
+		slots = make([]slot, 2)
+	case n <= 24:
+		slots = make([]slot, 24)
+	default:
+		slots = make([]slot, n)
 	}
 	if err := m.locate(slots, wire); err != nil {
 		return nil, err

@@ -13,8 +13,9 @@ import (
 	"skyhouse/loader/internal/database"
 )
 
-// unlimited is larger than any block that a batch can give.
-const unlimited = 1 << 40
+// unlimited is larger than any block that a batch can give. The server lowers
+// a larger value to this one, with a warning in its log for each view of each insert.
+const unlimited = 1 << 32
 
 // insertSettings pins all that exactly once rests on, whatever the user's profile says.
 func insertSettings(token string, timeout time.Duration) clickhouse.Settings {
