@@ -56,7 +56,7 @@ SETTINGS
     ttl_only_drop_parts = 1,
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
-    merge_selector_base = 25,
+    merge_selector_base = 100,
     min_bytes_for_wide_part = 268435456,
     auto_statistics_types = ''
 COMMENT 'Detail: one row per call to a database'

@@ -59,7 +59,7 @@ SETTINGS
     index_granularity = 4096,
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
-    merge_selector_base = 25,
-    min_bytes_for_wide_part = 268435456,
+    merge_selector_base = 100,
+    min_bytes_for_wide_part = 33554432,
     auto_statistics_types = ''
 COMMENT 'Detail: one row per log record'

@@ -21,6 +21,7 @@ const (
 	GateAnswer     Step = "after the gate"
 	InsertRequest  Step = "before the insert"
 	InsertData     Step = "in mid-insert"
+	InsertPiece    Step = "between two pieces" // Only in a batch above 2 MiB.
 	InsertAnswer   Step = "after the insert"
 	DoneRequest    Step = "before done"
 	AdvanceRequest Step = "before advancing"

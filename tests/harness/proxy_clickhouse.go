@@ -17,6 +17,8 @@ var (
 	gateMark   = []byte("loader_gate")
 	tokenMark  = []byte("insert_deduplication_token")
 	dataMark   = []byte("kafka_topic")
+	// pieceMark starts a data packet: its type, no table name, and the usual block info.
+	pieceMark = []byte("\x02\x00\x01\x00\x02\xff\xff\xff\xff\x00")
 )
 
 // endOfStream is the last byte of the server's answer to a statement that succeeded.
@@ -55,15 +57,18 @@ type nativeRelay struct {
 
 func (r *nativeRelay) requests() {
 	var request, answer Step
+	var requestBytes int
 	for buffer := make([]byte, 256<<10); ; {
 		n, err := r.client.Read(buffer)
 		if err != nil {
 			return
 		}
 		chunk := buffer[:n]
-		switch {
+		requestBytes += n
+		switch piece := bytes.Index(chunk, pieceMark); {
 		case bytes.Contains(chunk, queryMark):
 			request, answer = r.stepsOf(chunk)
+			requestBytes = 0
 			r.awaited.Store(answer)
 			if request == InsertRequest && r.scrambles.Load() {
 				_, setting, _ := bytes.Cut(chunk, tokenMark)
@@ -79,6 +84,11 @@ func (r *nativeRelay) requests() {
 			}
 			chunk = chunk[n/2:]
 			r.awaited.Store(InsertAnswer)
+		case request == InsertData && requestBytes > 2<<20 && piece >= 0:
+			if !sent(r.server, chunk[:piece]) || !r.passes(InsertPiece) {
+				return
+			}
+			chunk = chunk[piece:]
 		}
 		if !sent(r.server, chunk) {
 			return

@@ -58,10 +58,12 @@ func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
 }
 
 func (c *loadCommand) load(ctx context.Context, db database.Config) (fileload.Summary, error) {
+	c.Batching = c.Batching.For(db)
 	batch, err := landing.NewBatch(c.Batching, c.Input.target())
 	if err != nil {
 		return fileload.Summary{}, err
 	}
+	batch.Reserve()
 	writer, err := landing.Open(ctx, db, c.Batching, c.Input.target())
 	if err != nil {
 		return fileload.Summary{}, err

@@ -69,6 +69,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching landin
 	defer client.Close()
 	l := &loader{config: config, group: config.Group, options: options, admin: kadm.NewClient(client)}
 
+	batching = batching.For(db)
 	for _, target := range []landing.Target{landing.Segments, landing.Logs} {
 		topics := config.topicsOf(target)
 		for i := 0; i < config.Workers && len(topics) > 0; i++ {
@@ -76,9 +77,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching landin
 			if err != nil {
 				return err
 			}
-			if err := batch.Reserve(); err != nil {
-				return err
-			}
+			batch.Reserve()
 			writer, err := landing.Open(ctx, db, batching, target)
 			if err != nil {
 				return err

@@ -31,6 +31,8 @@ type worker struct {
 	cursors    map[landing.Partition]*cursor
 	// unread holds fetched records that are in no batch yet.
 	unread []fetched
+	// gatheredAt is when the last batch was closed.
+	gatheredAt time.Time
 }
 
 // A cursor is a worker's place in one partition.
@@ -53,6 +55,7 @@ func (w *worker) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer w.member.leave()
+	w.gatheredAt = time.Now()
 	for {
 		w.batch.Reset()
 		if err = w.gather(ctx); err == nil {
@@ -68,24 +71,31 @@ func (w *worker) run(ctx context.Context) (err error) {
 
 // gather returns when the batch is full or old enough, or cannot take the next record.
 func (w *worker) gather(ctx context.Context) error {
-	var due time.Time
-	for {
-		if !w.take() || w.atLimits() {
-			return ctx.Err()
-		}
-		if due.IsZero() && w.moved() {
-			due = time.Now().Add(w.config.BatchWait)
-		}
-		wait := idlePoll
-		if !due.IsZero() {
-			if wait = time.Until(due); wait <= 0 {
+	// What came during the last insert has been waiting since, but fetching it takes a moment.
+	due := time.Now().Add(max(w.config.BatchWait-time.Since(w.gatheredAt), min(w.config.BatchWait, idlePoll)))
+	defer func() { w.gatheredAt = time.Now() }()
+	for w.take() && !w.atLimits() {
+		wait := time.Until(due)
+		overdue := wait <= 0
+		if overdue {
+			// With a backlog, a small batch would only put the worker further behind.
+			if waiting, _ := w.backlog(); waiting == 0 && w.moved() {
 				return nil
 			}
+			wait = idlePoll
 		}
 		if err := w.fetch(ctx, min(wait, idlePoll)); err != nil {
 			return err
 		}
+		switch {
+		case len(w.unread) > 0:
+		case !w.moved():
+			due = time.Now().Add(w.config.BatchWait)
+		case overdue: // Whatever still waits is not coming now.
+			return nil
+		}
 	}
+	return ctx.Err()
 }
 
 func (w *worker) fetch(ctx context.Context, wait time.Duration) error {

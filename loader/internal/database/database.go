@@ -58,6 +58,9 @@ func (c Config) Options() (*clickhouse.Options, error) {
 	return options, err
 }
 
+// IsHTTP reports whether the DSN names the HTTP protocol, not the native one.
+func (c Config) IsHTTP() bool { return strings.HasPrefix(c.DSN, "http") }
+
 // withSecure makes https:// mean TLS. The driver refuses it without the parameter.
 func withSecure(dsn string) string {
 	switch {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
-
 	"skyhouse/loader/internal/decode"
 )
 
@@ -37,14 +35,15 @@ type Batch struct {
 	config  Config
 	decoder *decode.Decoder
 	rangeOf map[Partition]int
-	scratch []byte
 	bytes   int
 
 	streams, topics         []string
 	partitions              []int32
 	offsets, times          []int64
-	payloads                *column.String
 	problems, details, raws []string
+	// payloads holds those of all rows, one after the other.
+	payloads    []byte
+	payloadEnds []int
 }
 
 // NewBatch makes an empty batch for a landing table.
@@ -53,23 +52,14 @@ func NewBatch(config Config, target Target) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	payloads, err := newPayloads()
-	return &Batch{config: config, decoder: decoder, rangeOf: map[Partition]int{}, payloads: payloads}, err
-}
-
-func newPayloads() (*column.String, error) {
-	payloads, err := column.Type("String").Column("payload", &column.ServerContext{})
-	if err != nil {
-		return nil, err
-	}
-	return payloads.(*column.String), nil
+	return &Batch{config: config, decoder: decoder, rangeOf: map[Partition]int{}}, nil
 }
 
 // Rows is the number of records in the batch.
 func (b *Batch) Rows() int { return len(b.offsets) }
 
 // Full reports whether the batch has reached a limit.
-func (b *Batch) Full() bool { return b.Rows() >= b.config.BatchRows || b.bytes >= b.config.BatchBytes }
+func (b *Batch) Full() bool { return b.Rows() >= b.config.BatchRows || b.bytes >= b.config.fullBytes() }
 
 // Holds reports whether the batch has records of a partition.
 func (b *Batch) Holds(partition Partition) bool {
@@ -91,9 +81,10 @@ func (b *Batch) AddAs(partition Partition, offset int64, record Record) {
 	b.Ranges[i].End = offset + 1
 	b.Ranges[i].Records++
 
+	start := len(b.payloads)
 	problem, detail, raw := b.decode(record)
-	_ = b.payloads.AppendRow(&b.scratch) // It fails only for other types.
-	b.bytes += len(b.scratch) + len(raw)
+	b.payloadEnds = append(b.payloadEnds, len(b.payloads))
+	b.bytes += len(b.payloads) - start + len(raw)
 	b.streams = append(b.streams, record.Stream)
 	b.topics = append(b.topics, record.Topic)
 	b.partitions = append(b.partitions, record.Number)
@@ -104,22 +95,21 @@ func (b *Batch) AddAs(partition Partition, offset int64, record Record) {
 	b.raws = append(b.raws, string(raw))
 }
 
-// decode leaves the payload in scratch, or says why there is none and what to keep instead.
+// decode appends the payload, or says why there is none and what to keep instead.
 func (b *Batch) decode(record Record) (problem, detail string, raw []byte) {
-	b.scratch = b.scratch[:0]
 	head := record.Value[:min(len(record.Value), headBytes)]
 	var err error
 	switch size := max(record.Size, int64(len(record.Value))); {
 	case record.IsPayload:
-		b.scratch = append(b.scratch, record.Value...)
+		b.payloads = append(b.payloads, record.Value...)
 	case size == 0:
 		return "empty", "", nil
 	case size > int64(b.config.MaxRecordBytes):
 		return "too_large", fmt.Sprintf("%d bytes, and --max-record-bytes is %d", size, b.config.MaxRecordBytes), head
 	case record.JSON:
-		b.scratch, err = b.decoder.AppendJSON(b.scratch, record.Value)
+		b.payloads, err = b.decoder.AppendJSON(b.payloads, record.Value)
 	default:
-		b.scratch, err = b.decoder.AppendProto(b.scratch, record.Value)
+		b.payloads, err = b.decoder.AppendProto(b.payloads, record.Value)
 	}
 	switch {
 	case errors.Is(err, decode.ErrTooLarge):
@@ -130,12 +120,19 @@ func (b *Batch) decode(record Record) (problem, detail string, raw []byte) {
 	return "", "", nil
 }
 
+func (b *Batch) payload(row int) []byte {
+	if row == 0 {
+		return b.payloads[:b.payloadEnds[0]]
+	}
+	return b.payloads[b.payloadEnds[row-1]:b.payloadEnds[row]]
+}
+
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
 	b.Plan, b.Backlog, b.LoadedThrough, b.bytes = Plan{}, 0, time.Time{}, 0
 	clear(b.rangeOf)
 	clear(b.raws)
-	b.payloads.Reset()
+	b.payloads, b.payloadEnds = b.payloads[:0], b.payloadEnds[:0]
 	b.streams, b.topics, b.partitions = b.streams[:0], b.topics[:0], b.partitions[:0]
 	b.offsets, b.times = b.offsets[:0], b.times[:0]
 	b.problems, b.details, b.raws = b.problems[:0], b.details[:0], b.raws[:0]

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 
 	"skyhouse/loader/internal/database"
 )
@@ -28,7 +27,10 @@ func insertSettings(token string, timeout time.Duration) clickhouse.Settings {
 		"distributed_foreground_insert":    1,
 		"materialized_views_ignore_errors": 0,
 		"skip_unavailable_shards":          0,
+		"timeout_overflow_mode":            "throw",
 		// The number of a block is part of its token, so a replay that is cut differently would count twice.
+		// With strict limits the server numbers the one block that it joins from the pieces, not each piece.
+		"use_strict_insert_block_limits":                     1,
 		"max_insert_block_size":                              unlimited,
 		"max_insert_block_size_bytes":                        0,
 		"min_insert_block_size_rows":                         unlimited,
@@ -42,24 +44,39 @@ func insertSettings(token string, timeout time.Duration) clickhouse.Settings {
 	}
 }
 
-// insert sends the batch as one block.
+// pieceBytes is about how much is sent at a time. The driver copies what it sends,
+// so a whole batch at once would take twice the memory.
+const pieceBytes = 1 << 20
+
+// A landingColumn gives its values for the rows from one number up to another.
+type landingColumn struct {
+	name   string
+	values func(from, to int) any
+}
+
+func perRow[T any](values []T) func(from, to int) any {
+	return func(from, to int) any { return values[from:to] }
+}
+
+func constant[T any](value T) func(from, to int) any {
+	return func(from, to int) any { return slices.Repeat([]T{value}, to-from) }
+}
+
+// insert sends the batch in pieces, which the server joins into one block.
 func (w *Writer) insert(ctx context.Context, b *Batch, attempt attempt) error {
-	columns := []struct {
-		name   string
-		values any
-	}{
-		{"kafka_topic", b.topics},
-		{"kafka_partition", b.partitions},
-		{"kafka_offset", b.offsets},
-		{"kafka_time", b.times},
-		{"loaded_at", slices.Repeat([]int64{b.LoadedAt.UnixMilli()}, b.Rows())},
-		{"batch_id", slices.Repeat([]string{attempt.batchID}, b.Rows())},
-		{"stream_id", b.streams},
-		{"not_after", slices.Repeat([]int64{attempt.notAfter.UnixMilli()}, b.Rows())},
-		{"is_retry", slices.Repeat([]bool{b.IsRetry}, b.Rows())},
-		{"decode_problem", b.problems},
-		{"decode_detail", b.details},
-		{"raw", b.raws},
+	columns := []landingColumn{
+		{"kafka_topic", perRow(b.topics)},
+		{"kafka_partition", perRow(b.partitions)},
+		{"kafka_offset", perRow(b.offsets)},
+		{"kafka_time", perRow(b.times)},
+		{"loaded_at", constant(b.LoadedAt.UnixMilli())},
+		{"batch_id", constant(attempt.batchID)},
+		{"stream_id", perRow(b.streams)},
+		{"not_after", constant(attempt.notAfter.UnixMilli())},
+		{"is_retry", constant(b.IsRetry)},
+		{"decode_problem", perRow(b.problems)},
+		{"decode_detail", perRow(b.details)},
+		{"raw", perRow(b.raws)},
 	}
 	names := make([]string, len(columns))
 	for i, c := range columns {
@@ -76,17 +93,26 @@ func (w *Writer) insert(ctx context.Context, b *Batch, attempt attempt) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = block.Close() }()
-	for i, c := range columns {
-		if err := block.Column(i).Append(c.values); err != nil {
-			return fmt.Errorf("column %s: %w", c.name, err)
+	// Close would commit the pieces sent so far under the token of the whole, and lose the rest.
+	defer func() { _ = block.Abort() }()
+	payloads, pieceRows := block.Column(len(columns)), b.Rows()/(b.bytes/pieceBytes+1)+1
+	var payload []byte
+	for from := 0; from < b.Rows(); from += pieceRows {
+		to := min(from+pieceRows, b.Rows())
+		for row := from; row < to; row++ {
+			payload = b.payload(row)
+			if err := payloads.AppendRow(&payload); err != nil {
+				return err
+			}
+		}
+		for i, c := range columns {
+			if err := block.Column(i).Append(c.values(from, to)); err != nil {
+				return fmt.Errorf("column %s: %w", c.name, err)
+			}
+		}
+		if err := block.Flush(); err != nil {
+			return err
 		}
 	}
-	// Lending the driver our buffer saves a copy of nearly the whole batch.
-	payloads, ok := block.Columns()[len(columns)].(*column.String)
-	if !ok {
-		return fmt.Errorf("%s.payload must be a String", w.table)
-	}
-	*payloads = *b.payloads
 	return block.Send()
 }

@@ -36,7 +36,7 @@ func ledgerContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	settings := ledgerReplica()
 	settings["async_insert"] = 0
 	settings["distributed_foreground_insert"] = 1
-	settings["max_threads"] = 1 // These queries read a few rows, and each thread costs more to set up.
+	settings["max_threads"] = 1           // These queries read a few rows, and each thread costs more to set up.
 	settings["max_query_size"] = 16 << 20 // A query lists every partition of the worker.
 	return clickhouse.Context(ctx, clickhouse.WithSettings(settings)), cancel
 }

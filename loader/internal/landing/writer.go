@@ -30,7 +30,7 @@ var ErrAbandoned = errors.New("the batch was abandoned")
 // A Writer delivers batches to one landing table, one at a time.
 type Writer struct {
 	conn driver.Conn
-	// inserts is a pool of its own, since each connection that has sent a batch keeps a buffer of its size.
+	// inserts is a pool of its own, since each connection keeps a buffer for the most that it has sent at once.
 	inserts driver.Conn
 	config  Config
 	table   string
