@@ -31,28 +31,38 @@ func (b *bench) compareOn(ctx context.Context, kind string, details *table) erro
 	defer f.close()
 	results := newTable("%s: %d segments of %d bytes and %.1f spans, %d runs", kind, f.segments, f.bytes/f.segments, float64(f.spans)/float64(f.segments), b.Runs)
 	for run := range b.Runs {
+		costs := map[string]cost{}
 		for _, name := range b.Contenders {
 			log.Printf("run %d of %s", run+1, name)
-			err := b.withTrial(ctx, name, f, func(t *trial) error {
-				c, err := t.finish(ctx)
-				if err != nil {
-					return err
-				}
-				results.addCost(name, c, f.segments)
-				if name == "skyhouse" {
-					if err := t.breakDown(ctx, details, kind); err != nil {
-						return err
-					}
-				}
-				return t.inspect(ctx, results, name)
-			})
-			if err != nil {
+			if costs[name], err = b.examine(ctx, name, f, results, details, kind); err != nil {
 				return err
 			}
+		}
+		// Neighbouring runs meet much the same machine, so their ratio varies less than their times.
+		if ours, theirs := costs["skyhouse"], costs["collector"]; ours.elapsed > 0 && theirs.elapsed > 0 {
+			results.add("Times less CPU than the collector", "skyhouse", theirs.cpu().Seconds()/ours.cpu().Seconds())
+			results.add("Times the rate of the collector", "skyhouse", theirs.elapsed.Seconds()/ours.elapsed.Seconds())
 		}
 	}
 	results.print()
 	return nil
+}
+
+// examine runs one contender for its column of results. Skyhouse also fills a column of details.
+func (b *bench) examine(ctx context.Context, name string, f *feed, results, details *table, detailsColumn string) (c cost, err error) {
+	err = b.withTrial(ctx, name, f, func(t *trial) error {
+		if c, err = t.finish(ctx); err != nil {
+			return err
+		}
+		results.addCost(name, c, f.segments)
+		if name == "skyhouse" {
+			if err := t.breakDown(ctx, details, detailsColumn); err != nil {
+				return err
+			}
+		}
+		return t.inspect(ctx, results, name)
+	})
+	return c, err
 }
 
 // inspect measures what was stored, and queries on it.

@@ -37,7 +37,7 @@ var contenders = map[string]contender{
 			"SELECT sum(request_count) FROM dws_trace_endpoint_min_state",
 			`SELECT sum(countSubstrings(spans, '{"spanId":')) FROM dwd_trace_segment`,
 		},
-		traceIDs: "SELECT trace_id FROM dwd_trace_segment ORDER BY cityHash64(trace_id) LIMIT 1 BY trace_id LIMIT 21",
+		traceIDs: "SELECT DISTINCT trace_id FROM dwd_trace_segment WHERE cityHash64(trace_id) % 100 = 0 ORDER BY cityHash64(trace_id) LIMIT 21",
 		lookup:   "SELECT * FROM dwd_trace_segment WHERE trace_id = '%s'",
 		overview: `
 			SELECT app_code, data_center, service_name, sum(request_count) AS requests, sum(error_count), sum(total_used_time) / requests,
@@ -58,10 +58,10 @@ var contenders = map[string]contender{
 		progress: []string{"SELECT count() FROM otel_traces"},
 		total:    func(f *feed) int { return f.spans },
 		verify: []string{
-			"SELECT uniqExact(SpanAttributes['sw8.segment_id']) FROM otel_traces",
+			"SELECT uniqExact(cityHash64(SpanAttributes['sw8.segment_id'])) FROM otel_traces",
 			"SELECT count() FROM otel_traces",
 		},
-		traceIDs: "SELECT TraceId FROM otel_traces ORDER BY cityHash64(TraceId) LIMIT 1 BY TraceId LIMIT 21",
+		traceIDs: "SELECT DISTINCT TraceId FROM otel_traces WHERE cityHash64(TraceId) % 100 = 0 ORDER BY cityHash64(TraceId) LIMIT 21",
 		lookup:   "SELECT * FROM otel_traces WHERE TraceId = '%s'",
 		overview: `
 			SELECT ServiceName, count(), countIf(StatusCode = 'Error'), avg(Duration), quantiles(0.5, 0.95, 0.99)(Duration)

@@ -37,7 +37,7 @@ func (t *table) addAll(column string, values map[string]float64) {
 
 func (t *table) addCost(column string, c cost, segments int) {
 	n := float64(segments)
-	t.add("CPU per segment, µs", column, float64((c.programCPU+c.serverCPU).Microseconds())/n)
+	t.add("CPU per segment, µs", column, float64(c.cpu().Microseconds())/n)
 	t.add("of which the program", column, float64(c.programCPU.Microseconds())/n)
 	t.add("of which ClickHouse", column, float64(c.serverCPU.Microseconds())/n)
 	t.add("Segments per second", column, n/c.elapsed.Seconds())
@@ -79,5 +79,8 @@ func round(value float64) string {
 	if value >= 100 {
 		return fmt.Sprintf("%.0f", value)
 	}
-	return fmt.Sprintf("%.1f", value)
+	if value >= 10 {
+		return fmt.Sprintf("%.1f", value)
+	}
+	return fmt.Sprintf("%.2f", value)
 }

@@ -44,6 +44,8 @@ type cost struct {
 	elapsed                 time.Duration
 }
 
+func (c cost) cpu() time.Duration { return c.programCPU + c.serverCPU }
+
 // withTrial starts the contender, and calls do while it runs.
 func (b *bench) withTrial(ctx context.Context, name string, f *feed, do func(*trial) error) error {
 	dir, err := os.MkdirTemp(b.scratch, name)

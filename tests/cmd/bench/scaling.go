@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"slices"
+)
+
+// The parts here measure their own baseline in between, since the machine's speed drifts within minutes.
+
+func (b *bench) partitions(ctx context.Context) error {
+	results := newTable("64 partitions against 4: %d segments, %d runs", b.Segments, b.Runs)
+	few, err := filledFeed(ctx, "java", b.Segments, defaultPartitions)
+	if err != nil {
+		return err
+	}
+	defer few.close()
+	many, err := filledFeed(ctx, "java", b.Segments, 64)
+	if err != nil {
+		return err
+	}
+	defer many.close()
+	for range b.Runs {
+		if err := b.measure(ctx, "skyhouse", few, results, "4 partitions"); err != nil {
+			return err
+		}
+		if err := b.measure(ctx, "skyhouse", many, results, "64 partitions"); err != nil {
+			return err
+		}
+	}
+	results.print()
+	return nil
+}
+
+// volume is long enough for the large tables to be merged, so it runs the collector too.
+func (b *bench) volume(ctx context.Context) error {
+	results, details := newTable("Ten times %d segments", b.Segments), newTable("Skyhouse by view and table")
+	small, err := filledFeed(ctx, "java", b.Segments, defaultPartitions)
+	if err != nil {
+		return err
+	}
+	defer small.close()
+	large, err := filledFeed(ctx, "java", 10*b.Segments, defaultPartitions)
+	if err != nil {
+		return err
+	}
+	defer large.close()
+	if err := b.measure(ctx, "skyhouse", small, results, "skyhouse, once"); err != nil {
+		return err
+	}
+	if _, err := b.examine(ctx, "skyhouse", large, results, details, "ten times"); err != nil {
+		return err
+	}
+	if err := b.measure(ctx, "skyhouse", small, results, "skyhouse, once"); err != nil {
+		return err
+	}
+	if slices.Contains(b.Contenders, "collector") {
+		_, err = b.examine(ctx, "collector", large, results, details, "")
+	}
+	results.print()
+	details.print()
+	return err
+}
+
+func (b *bench) measure(ctx context.Context, name string, f *feed, results *table, column string) error {
+	return b.withTrial(ctx, name, f, func(t *trial) error {
+		c, err := t.finish(ctx)
+		results.addCost(column, c, f.segments)
+		return err
+	})
+}
