@@ -871,7 +871,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(time, 'UTC')
 ORDER BY time
 TTL toDateTime(time, 'UTC') + toIntervalDay(7)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 4096, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, min_bytes_for_wide_part = 268435456, auto_statistics_types = ''
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 4096, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = ''
 COMMENT 'Detail: one row per log record';
 
 CREATE MATERIALIZED VIEW dwd_log_mv TO dwd_log
@@ -942,7 +942,7 @@ CREATE TABLE dwd_trace_segment
     `service_instance_id` LowCardinality(String) COMMENT 'Instance name, as sent',
     `service_id` LowCardinality(String) COMMENT 'The instance name before its last @, or all of it',
     `ip` LowCardinality(String) COMMENT 'The instance name after its last @, empty without one',
-    `endpoint_name` String COMMENT 'Operation name of the root span',
+    `endpoint_name` LowCardinality(String) COMMENT 'Operation name of the root span',
     `endpoint_group` LowCardinality(String) COMMENT 'Name under which the endpoint rollup counts the segment',
     `segment_kind` Enum8('entry' = 1, 'async' = 2, 'background' = 3) COMMENT 'entry: has an Entry span. async: has none, but refs. background: neither',
     `ref_type` LowCardinality(String) COMMENT 'Layer of the first span that has refs, empty if none has',
@@ -974,7 +974,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(start_time, 'UTC')
 ORDER BY (start_time, trace_id)
 TTL toDateTime(start_time, 'UTC') + toIntervalDay(7)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 2048, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, min_bytes_for_wide_part = 268435456, auto_statistics_types = ''
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 2048, min_compress_block_size = 16384, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = ''
 COMMENT 'Detail: one row per segment';
 
 CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
@@ -995,6 +995,7 @@ CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
     `ref_type` String,
     `start_time` DateTime64(3),
     `end_time` DateTime64(3),
+    `start_date` Date,
     `latency` Int32,
     `is_start` UInt8,
     `is_error` UInt8,
@@ -1036,6 +1037,7 @@ SELECT
     if((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) = '7', 'GenAI', span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
     start_time,
     fromUnixTimestamp64Milli(least(greatest(_end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
+    toDate(start_time) AS start_date,
     toInt32(if((toUnixTimestamp64Milli(start_time) > 0) AND (_end_ms > toUnixTimestamp64Milli(start_time)), least(_end_ms - toUnixTimestamp64Milli(start_time), 2147483647), 0)) AS latency,
     notEmpty(_refs) AS is_start,
     NOT has(span_list.isError, true) AS is_error,
@@ -1086,7 +1088,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(start_time, 'UTC')
 ORDER BY (start_time, trace_id)
 TTL toDateTime(start_time, 'UTC') + toIntervalDay(7)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, min_bytes_for_wide_part = 268435456, auto_statistics_types = '', index_granularity = 8192
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 268435456, auto_statistics_types = '', index_granularity = 8192
 COMMENT 'Detail: one row per call to a database';
 
 CREATE MATERIALIZED VIEW dwd_trace_sql_mv TO dwd_trace_sql
@@ -1105,6 +1107,7 @@ CREATE MATERIALIZED VIEW dwd_trace_sql_mv TO dwd_trace_sql
     `sql_statement` LowCardinality(String),
     `start_time` DateTime64(3),
     `end_time` DateTime64(3),
+    `start_date` Date,
     `used_time` Int32,
     `is_slow` UInt8,
     `is_error` Bool,
@@ -1114,32 +1117,64 @@ CREATE MATERIALIZED VIEW dwd_trace_sql_mv TO dwd_trace_sql
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Fills the SQL detail'
-AS WITH
-    tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.instance')] AS _database
-SELECT
+AS SELECT
     trace_id,
     segment_id,
-    span.spanId AS span_id,
+    span_id,
     app_code,
     environment,
     data_center,
     service_name,
     ip,
-    span.operationName AS operation_name,
-    concat(span.peer, if((span.peer != '') AND (_database != ''), '/', ''), _database) AS db_instance,
-    toLowCardinality(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.type')]) AS db_type,
-    leftUTF8(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality(multiIf((lower(db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll(replaceRegexpAll(leftUTF8(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')], 65536), concat('(?is)(', '`[^`]*`', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--|#', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), '#', '--'), (lower(db_type) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith(leftUTF8(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')], 65536), '{'), replaceRegexpAll(leftUTF8(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')], 65536), concat('(?is)(', '(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(db_type) IN ('clickhouse', 'sql')), replaceRegexpAll(leftUTF8(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')], 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), replaceRegexpAll(leftUTF8(tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')], 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'))), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?')), '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1'), 2048) AS sql_statement,
-    if((span.startTime > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))), segment.start_time) AS start_time,
-    fromUnixTimestamp64Milli(least(greatest(span.endTime, toInt64(0)), toInt64(4260000000000))) AS end_time,
-    toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)) AS used_time,
+    operation_name,
+    concat(peer, if((peer != '') AND (db_name != ''), '/', ''), db_name) AS db_instance,
+    db_type,
+    leftUTF8(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality(multiIf((lower(db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll(replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--|#', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), '#', '--'), (lower(db_type) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith(leftUTF8(statement, 65536), '{'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(db_type) IN ('clickhouse', 'sql')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'))), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?')), '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1'), 2048) AS sql_statement,
+    if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), segment_start) AS start_time,
+    fromUnixTimestamp64Milli(least(greatest(end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
+    toDate(start_time) AS start_date,
+    toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)) AS used_time,
     used_time > dictGetOrDefault('slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type), dictGet('slow_sql_thresholds', 'threshold_ms', '')) AS is_slow,
-    NOT span.isError AS is_error,
-    if(span.isError, arrayFirst(message -> (message != ''), [tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')], tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')], replaceRegexpOne(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')], '(?s)\\n\\s+at .*', ''), replaceRegexpAll(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')], '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')], tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), '') AS error_msg,
-    toStartOfMinute(segment.start_time) AS segment_minute,
+    NOT failed AS is_error,
+    if(failed, arrayFirst(message -> (message != ''), [tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'message')], tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Error')], replaceRegexpOne(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Stack')], '(?s)\\n\\s+at .*', ''), replaceRegexpAll(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Traceback')], '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'error.kind')], tupleElement(log_fields, 1)[indexOf(tupleElement(log_fields, 2), '')]]), '') AS error_msg,
+    toStartOfMinute(segment_start) AS segment_minute,
     loaded_at
-FROM parsed_segments AS segment
-ARRAY JOIN span_list AS span
-WHERE (reject_reason = '') AND (span.spanType = 'Exit') AND (span.spanLayer = 'Database');
+FROM
+(
+    SELECT
+        trace_id,
+        segment_id,
+        app_code,
+        environment,
+        data_center,
+        service_name,
+        ip,
+        loaded_at,
+        start_time AS segment_start,
+        span_id,
+        operation_name,
+        peer,
+        start_ms,
+        end_ms,
+        failed,
+        tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.instance')] AS db_name,
+        toLowCardinality(tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')]) AS db_type,
+        tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')] AS statement,
+        arrayFlatten(logs) AS log_fields
+    FROM parsed_segments
+    ARRAY JOIN
+        span_list.spanId AS span_id,
+        span_list.spanType AS type,
+        span_list.spanLayer AS layer,
+        span_list.operationName AS operation_name,
+        span_list.peer AS peer,
+        span_list.startTime AS start_ms,
+        span_list.endTime AS end_ms,
+        span_list.isError AS failed,
+        span_list.tags AS tags,
+        span_list.logs.data AS logs
+    WHERE (reject_reason = '') AND (type = 'Exit') AND (layer = 'Database')
+);
 
 CREATE TABLE dwd_trace_topology
 (
@@ -1376,7 +1411,8 @@ GROUP BY
     source_endpoint,
     target_endpoint,
     address,
-    component_id;
+    component_id
+SETTINGS short_circuit_function_evaluation = 'disable', enable_lazy_columns_replication = 0;
 
 CREATE TABLE dws_trace_call_min_state
 (
@@ -2407,7 +2443,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')
 ORDER BY loaded_at
 TTL toDateTime(loaded_at, 'UTC') + toIntervalDay(3)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, min_bytes_for_wide_part = 268435456, auto_statistics_types = '', index_granularity = 8192
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = '', index_granularity = 8192
 COMMENT 'Landing: one row per Kafka record that should hold a log record';
 
 CREATE VIEW ods_log_replay
@@ -2479,7 +2515,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')
 ORDER BY loaded_at
 TTL toDateTime(loaded_at, 'UTC') + toIntervalDay(3)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, min_bytes_for_wide_part = 268435456, auto_statistics_types = '', index_granularity = 8192
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = '', index_granularity = 8192
 COMMENT 'Landing: one row per Kafka record that should hold a segment';
 
 CREATE VIEW ods_trace_segment_replay
@@ -2717,6 +2753,7 @@ AS WITH
     arrayMin(arrayFilter(ms -> (ms > 0), span_list.startTime)) AS _start_ms,
     arrayFlatten(span_list.refs.parentService) AS _parents,
     arrayFlatten(arrayMap((ref_types, span_type) -> arrayMap(ref_type -> ((ref_type = 'CrossProcess') AND (span_type = 'Entry')), ref_types), span_list.refs.refType, span_list.spanType)) AS _is_incoming_call,
+    empty(_parents) AND (has(span_list.spanType, 'Entry') OR (NOT dictGet('pipeline_settings', 'value', 'root_edges_need_entry'))) AS _is_called_from_outside,
     dictGet('environments', 'enabled', lowerUTF8(extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'))) AS _has_environment
 SELECT
     kafka_topic,
@@ -2743,7 +2780,7 @@ SELECT
     span_list.operationName[root_index] AS endpoint_name,
     fromUnixTimestamp64Milli(least(greatest(_start_ms, toInt64(0)), toInt64(4260000000000))) AS start_time,
     is_size_limited,
-    multiIf(notEmpty(_parents), arrayDistinct(arrayFilter((parent, incoming) -> ((parent != '') AND (incoming OR (parent != service))), _parents, _is_incoming_call)), has(span_list.spanType, 'Entry') OR (NOT dictGet('pipeline_settings', 'value', 'root_edges_need_entry')), ['0'], []) AS callers,
+    arrayDistinct(arrayConcat(arrayFilter((parent, incoming) -> ((parent != '') AND (incoming OR (parent != service))), _parents, _is_incoming_call), arrayResize(['0'], _is_called_from_outside))) AS callers,
     span_list
 FROM
 (
@@ -2758,7 +2795,8 @@ FROM
         _segment.isSizeLimited AS is_size_limited,
         _segment.spans AS span_list
     FROM ods_trace_segment
-);
+)
+SETTINGS short_circuit_function_evaluation = 'disable';
 
 CREATE DICTIONARY pipeline_settings
 (

@@ -1,5 +1,5 @@
 -- Ordered for time ranges, so one trace is scattered and the Bloom filters have to find it.
--- Small granules keep that lookup from decompressing megabytes of spans.
+-- Small granules and compressed blocks keep that lookup from decompressing much else.
 CREATE TABLE IF NOT EXISTS dwd_trace_segment
 (
     trace_id            String
@@ -82,6 +82,7 @@ SETTINGS
     non_replicated_deduplication_window = 20000,
     ttl_only_drop_parts = 1,
     index_granularity = 2048,
+    min_compress_block_size = 16384,
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
     merge_selector_base = 100,

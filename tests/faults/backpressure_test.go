@@ -89,6 +89,19 @@ func TestBatchesAreBoundedByRowsAndBytes(t *testing.T) {
 	r.wantExact()
 }
 
+// Each fetch brings one send, and the wait is over after the first.
+func TestBacklogFillsABatchPastItsWait(t *testing.T) {
+	r := newRig(t, 1)
+	for range 40 {
+		r.send(2)
+	}
+	r.drain("--batch-wait", "1ns", "--fetch-bytes", "1")
+	if batches := r.db.Int(t, "SELECT count() FROM loader_batches"); batches > 10 {
+		t.Errorf("a backlog of 40 fetches made %d batches", batches)
+	}
+	r.wantExact()
+}
+
 func TestSIGTERMFinishesTheBatch(t *testing.T) {
 	r := newRig(t, 1)
 	r.send(30)

@@ -34,3 +34,19 @@ func TestPiecesAreReplayedOverHTTP(t *testing.T) {
 	r.drain("--clickhouse", r.db.HTTPDSN()+"?max_block_size=500").WantExit(t, 0, "replaying an unfinished batch")
 	r.wantExact()
 }
+
+// The deadline must hold for the last piece, not only for the first.
+func TestLastPieceAfterTheDeadlineIsRefused(t *testing.T) {
+	r := newRig(t, 3)
+	r.send(manyPieces)
+	l, trap := r.stallAt(harness.InsertPiece, "--drain", "--batch-wait", "1h", "--insert-timeout", "8s")
+	r.db.WaitFor(t, 0, "SELECT count() FROM running_attempts")
+	retry := l.trap(harness.InsertRequest)
+	trap.Release()
+	retry.Wait(t)
+	r.db.WaitFor(t, 0, countInserts)
+	r.db.Want(t, 0, "SELECT count() FROM ods_trace_segment")
+	retry.Release()
+	l.Wait(t).WantExit(t, 0)
+	r.wantExact()
+}

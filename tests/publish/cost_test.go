@@ -15,51 +15,71 @@ import (
 // 50,000 rows a minute.
 var rowsOfLevel = map[string]int{"endpoint": 35_000, "instance": 2_000, "service": 450, "app": 50, "sql": 12_500}
 
-// BenchmarkPublishing gives the share of one core that the whole server takes: while it publishes
-// 50,000 rollup rows and all of 10,000 edges every minute, and with nothing to publish. Each round
-// lasts a real minute at the shipped periods, so that reading back and merges count. It needs Linux.
+// BenchmarkPublishing gives the share of one core that a whole server takes, and the rows that it reads:
+// while it publishes 50,000 rollup rows and all of 10,000 edges every minute, and with nothing to publish.
+// A server with no history and one with 7 days run side by side, so that both meet the same machine. Each
+// round lasts a real minute at the shipped periods, so that reading back and merges count. It needs Linux.
 //
-//	go test ./tests/publish -run '^$' -bench . -benchtime 2x
+//	go test ./tests/publish -run '^$' -bench . -benchtime 3x
 func BenchmarkPublishing(b *testing.B) {
+	servers := map[string]pipeline{}
 	for _, days := range []int{0, 7} {
-		b.Run(fmt.Sprintf("history=%dd", days), func(b *testing.B) {
-			p := newRunningPipeline(b, sandbox.ClickHouseOptions{})
-			p.addHistory(b, days)
-			p.Exec(b, `INSERT INTO dwd_trace_topology
-				SELECT concat('shop::dc1::caller-', toString(number % 450)), concat('shop::dc1::callee-', toString(number)), 1713320388
-				FROM numbers(10000)`)
-			p.publish(b)
+		p := newRunningPipeline(b, sandbox.ClickHouseOptions{})
+		p.addHistory(b, days)
+		p.Exec(b, `INSERT INTO dwd_trace_topology
+			SELECT concat('shop::dc1::caller-', toString(number % 450)), concat('shop::dc1::callee-', toString(number)), 1713320388
+			FROM numbers(10000)`)
+		p.publish(b)
+		servers[fmt.Sprintf("%dd", days)] = p
+	}
 
-			var busy float64
-			minute := minutesAgo(100)
-			for b.Loop() {
-				minute = minute.Add(time.Minute)
-				for level, rows := range rowsOfLevel {
-					p.fillRollup(b, level, minute, 1, rows)
-				}
-				busy += p.shareOfCore(b, fmt.Sprintf("INSERT INTO rollup_minutes (time, changed_at) SELECT %d, now64(3)", minute.Unix()),
-					"INSERT INTO topology_resends (reason) VALUES ('benchmark')")
-				p.Want(b, 0, countUnpublished)
+	busy := map[string]float64{}
+	minute := minutesAgo(100)
+	for b.Loop() {
+		minute = minute.Add(time.Minute)
+		for _, p := range servers {
+			for level, rows := range rowsOfLevel {
+				p.fillRollup(b, level, minute, 1, rows)
 			}
-			b.ReportMetric(busy/float64(b.N), "%core")
-			b.ReportMetric(p.shareOfCore(b), "%core-idle")
-			want(b, "rollup messages", 50_000*b.N, len(p.read(b, rollupTopic)))
-			want(b, "edges", 10_000*(1+b.N), len(p.edges(b)))
-		})
+		}
+		for name, value := range costOfMinute(b, servers,
+			fmt.Sprintf("INSERT INTO rollup_minutes (time, changed_at) SELECT %d, now64(3)", minute.Unix()),
+			"INSERT INTO topology_resends (reason) VALUES ('benchmark')") {
+			busy[name] += value
+		}
+	}
+	for name, idle := range costOfMinute(b, servers) {
+		b.ReportMetric(busy[name]/float64(b.N), name)
+		b.ReportMetric(idle, name+"-idle")
+	}
+	for _, p := range servers {
+		p.Want(b, 0, countUnpublished)
+		want(b, "rollup messages", 50_000*b.N, len(p.read(b, rollupTopic)))
+		want(b, "edges", 10_000*(1+b.N), len(p.edges(b)))
 	}
 }
 
-// shareOfCore measures the minute that begins with the statements, in percent.
-func (p pipeline) shareOfCore(b *testing.B, statements ...string) float64 {
+// costOfMinute measures the minute that begins with the statements.
+func costOfMinute(b *testing.B, servers map[string]pipeline, statements ...string) map[string]float64 {
 	b.Helper()
+	costs := map[string]float64{}
+	addTotals := func(sign float64) {
+		for name, p := range servers {
+			costs["%core-"+name] += sign * 100 * cpuTime(b, p.Server.PID()).Minutes()
+			costs["rows-"+name] += sign * float64(p.Int(b, "SELECT value FROM system.events WHERE event = 'SelectedRows'"))
+		}
+	}
 	// Begin and end between two runs, so that none is cut.
 	time.Sleep(time.Until(time.Now().Round(30 * time.Second).Add(20 * time.Second)))
-	before := cpuTime(b, p.Server.PID())
-	for _, statement := range statements {
-		p.Exec(b, statement)
+	addTotals(-1)
+	for _, p := range servers {
+		for _, statement := range statements {
+			p.Exec(b, statement)
+		}
 	}
 	time.Sleep(time.Minute)
-	return 100 * (cpuTime(b, p.Server.PID()) - before).Minutes()
+	addTotals(1)
+	return costs
 }
 
 // addHistory adds published days, with a batch a second and a hundredth of the rows a minute.
