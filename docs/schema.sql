@@ -2437,7 +2437,7 @@ CREATE TABLE ods_log
     `decode_problem` LowCardinality(String) COMMENT 'Why the loader has no payload: undecodable, empty or too_large',
     `decode_detail` String COMMENT 'What the decoder said',
     `raw` String COMMENT 'The original bytes if decode_problem is set, only their head for too_large',
-    CONSTRAINT before_deadline CHECK not_after > now64(3)
+    CONSTRAINT before_deadline CHECK not_after > nowInBlock64(3)
 )
 ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')
@@ -2509,7 +2509,7 @@ CREATE TABLE ods_trace_segment
     `decode_problem` LowCardinality(String) COMMENT 'Why the loader has no payload: undecodable, empty or too_large',
     `decode_detail` String COMMENT 'What the decoder said',
     `raw` String COMMENT 'The original bytes if decode_problem is set, only their head for too_large',
-    CONSTRAINT before_deadline CHECK not_after > now64(3)
+    CONSTRAINT before_deadline CHECK not_after > nowInBlock64(3)
 )
 ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')
@@ -3357,8 +3357,8 @@ AS SELECT
     batch_id,
     attempt_id,
     any(a.loader) AS loader,
-    any(a.started_at) AS started_at,
-    any(a.not_after) AS not_after
+    argMax(a.started_at, a.recorded_at) AS started_at,
+    argMax(a.not_after, a.recorded_at) AS not_after
 FROM loader_attempts AS a
 WHERE loaded_at GLOBAL IN (
     SELECT loaded_at

@@ -29,7 +29,8 @@ CREATE TABLE IF NOT EXISTS ods_trace_segment
     raw             String
         COMMENT 'The original bytes if decode_problem is set, only their head for too_large',
     -- A frozen loader must not wake up and insert after its token has left the window.
-    CONSTRAINT before_deadline CHECK not_after > now64(3)
+    -- now64 would give the time when the insert began, however late its last piece comes.
+    CONSTRAINT before_deadline CHECK not_after > nowInBlock64(3)
 )
 ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')

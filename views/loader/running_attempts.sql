@@ -4,8 +4,9 @@ SELECT
     batch_id,
     attempt_id,
     any(a.loader) AS loader,
-    any(a.started_at) AS started_at,
-    any(a.not_after) AS not_after
+    -- An attempt that waited under a hold is opened again, with a later deadline.
+    argMax(a.started_at, a.recorded_at) AS started_at,
+    argMax(a.not_after, a.recorded_at) AS not_after
 FROM loader_attempts AS a
 WHERE loaded_at GLOBAL IN (SELECT loaded_at FROM loader_attempts WHERE state = 'open' AND not_after > now64(3))
 GROUP BY loaded_at, batch_id, attempt_id

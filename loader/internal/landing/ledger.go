@@ -101,7 +101,7 @@ func (w *Writer) readGate(ctx context.Context, batch batchKey, attemptID uint64)
 				argMinIf(layout, started_at, begun)
 			FROM
 			(
-				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, any(layout) AS layout
+				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, argMax(layout, recorded_at) AS layout
 				FROM loader_attempts
 				WHERE loaded_at = fromUnixTimestamp64Milli(toInt64(?)) AND batch_id = ? AND attempt_id != ?
 				GROUP BY attempt_id
