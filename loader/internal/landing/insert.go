@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 
 	"skyhouse/loader/internal/database"
 )
@@ -95,7 +96,17 @@ func (w *Writer) insert(ctx context.Context, b *Batch, attempt attempt) error {
 	}
 	// Close would commit the pieces sent so far under the token of the whole, and lose the rest.
 	defer func() { _ = block.Abort() }()
-	payloads, pieceRows := block.Column(len(columns)), b.Rows()/(b.bytes/pieceBytes+1)+1
+	payloads, ok := block.Columns()[len(columns)].(*column.String)
+	if !ok {
+		return fmt.Errorf("%s.payload must be a String", w.table)
+	}
+	// Over HTTP this column gathers the whole batch, and growing it anew would double the loader's CPU.
+	if w.spareColumn != nil {
+		*payloads = *w.spareColumn
+		payloads.Reset()
+	}
+	w.spareColumn = payloads
+	pieceRows := b.Rows()/(b.bytes/pieceBytes+1) + 1
 	var payload []byte
 	for from := 0; from < b.Rows(); from += pieceRows {
 		to := min(from+pieceRows, b.Rows())

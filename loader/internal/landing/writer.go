@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"skyhouse/loader/internal/database"
@@ -35,6 +36,8 @@ type Writer struct {
 	config  Config
 	table   string
 	name    string
+	// spareColumn keeps the memory of the payloads that the driver last sent.
+	spareColumn *column.String
 
 	clockOffset time.Duration
 	layout      string
