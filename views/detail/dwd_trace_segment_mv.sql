@@ -16,7 +16,6 @@ SELECT
     skyhouse_layer_name(span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
     start_time,
     skyhouse_time(_end_ms) AS end_time,
-    toDate(start_time) AS start_date,
     skyhouse_duration_ms(toUnixTimestamp64Milli(start_time), _end_ms) AS latency,
     notEmpty(_refs) AS is_start,
     NOT has(span_list.isError, true) AS is_error,

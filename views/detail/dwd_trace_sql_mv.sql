@@ -11,7 +11,6 @@ SELECT
     skyhouse_normalize_sql(statement, db_type) AS sql_statement,
     skyhouse_span_start(start_ms, segment_start, loaded_at) AS start_time,
     skyhouse_time(end_ms) AS end_time,
-    toDate(start_time) AS start_date,
     skyhouse_duration_ms(start_ms, end_ms) AS used_time,
     used_time > dictGetOrDefault(
         'slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type),

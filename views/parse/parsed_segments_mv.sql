@@ -78,5 +78,6 @@ FROM
         _segment.spans AS span_list
     FROM ods_trace_segment
 )
+-- No branch here throws, so none needs its rows picked out first.
 SETTINGS short_circuit_function_evaluation = 'disable'
 COMMENT 'Parses each payload once, and decides whether the segment is usable'
