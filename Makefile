@@ -13,7 +13,7 @@ TAGS = $(shell grep -rh --include='*.go' '^//go:build' loader tests | cut -d' ' 
 GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -vet=off -count=1 -parallel=6 -timeout=30m $(TESTFLAGS)
 UNDER_STRAIN := UnderLoad|UnderSteadyLoad|TestFaults
 
-.PHONY: build install dist test test-faults test-cluster test-dist test-kafka test-zookeeper test-browser test-interop soak bench lint demo sandbox
+.PHONY: build install dist test test-faults test-cluster test-replicas test-releases test-oldest test-recipes test-dist test-kafka test-browser test-interop soak bench lint demo sandbox
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/skyhouse ./loader/cmd/skyhouse
@@ -36,9 +36,10 @@ dist:
 	done
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
-# With the two targets below, this would take over five minutes on two cores.
+# SKYHOUSE_TEST_CLICKHOUSE chooses the server of any target: 26.7, 25.8 or the path of a clickhouse binary.
+# What is left out here is slow, or needs more programs.
 test: build
-	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' $$(go list ./... | grep -vE '/tests/(cluster|faults)')
+	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' $$(go list ./... | grep -vE '/tests/(cluster|faults|recipes|releases|replicas)')
 
 test-faults: build
 	$(GO_TEST) ./tests/faults
@@ -52,8 +53,19 @@ test-cluster: build
 test-kafka: build
 	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -p=1 ./tests/sandbox ./tests/e2e ./tests/faults ./tests/publish
 
-test-zookeeper: build
-	$(GO_TEST) -tags=zookeeper -run=Replicated ./tests/cluster
+# These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
+test-oldest:
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(MAKE) test test-faults test-cluster test-recipes
+
+test-releases: build
+	$(GO_TEST) ./tests/releases
+
+test-replicas: build
+	$(GO_TEST) -parallel=2 ./tests/replicas
+
+# It needs curl and mariadbd.
+test-recipes: build
+	$(GO_TEST) ./tests/recipes
 
 test-browser: build
 	$(GO_TEST) -tags=browser ./tests/browser

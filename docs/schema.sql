@@ -217,14 +217,13 @@ FROM
     FROM
     (
         SELECT
-            toStartOfMinute(if((span.startTime > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
-            sum(if(span.spanType = 'Entry', greatest(length(span.refs), 1), 1)) AS in_spans,
+            time,
+            sum(calls) AS in_spans,
             toUInt64(0) AS in_table
-        FROM dwd_trace_segment
-        ARRAY JOIN JSONExtract(spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))') AS span
-        WHERE (toStartOfMinute(start_time) GLOBAL IN (
+        FROM span_calls
+        WHERE (toStartOfMinute(segment_start) GLOBAL IN (
             SELECT arrayJoin(_suspects) - arrayJoin([0, 60])
-        )) AND (loaded_at <= _settled) AND ((span.spanType = 'Entry') OR ((span.spanType = 'Exit') AND (span.peer != ''))) AND ((NOT span.skipAnalysis) OR ((span.spanType = 'Exit') AND (span.spanLayer IN ('Database', 'Cache', 'MQ'))))
+        )) AND (loaded_at <= _settled)
         GROUP BY time
         UNION ALL
         SELECT
@@ -250,13 +249,13 @@ CREATE VIEW check_deduplication_window
     `finding` String
 )
 DEFINER = default SQL SECURITY DEFINER
-COMMENT 'Tables that an insert reaches and that have no deduplication window'
+COMMENT 'Tables that an insert reaches and whose deduplication window is missing or too short'
 AS SELECT DISTINCT
     `table`,
     toDate(now(), 'UTC') AS day,
-    concat('a retry would count twice in it: run ALTER TABLE ', database, '.', `table`, ' MODIFY SETTING ', setting, ' = 20000') AS finding
+    concat(if(batches = 0, 'a retry would count twice in it', 'it forgets a batch within a day, so a longer outage stops loading'), ': run ALTER TABLE ', database, '.', `table`, ' MODIFY SETTING ', setting, if(batches = 0, ' = 20000', '_seconds = 2592000')) AS finding
 FROM deduplication_windows
-WHERE batches = 0;
+WHERE (batches = 0) OR (seconds < 86400);
 
 CREATE VIEW check_detail_against_landing
 (
@@ -803,41 +802,65 @@ ARRAY JOIN arrayPushBack(arrayMap(c -> (c.1, concat('SELECT ', _bucket, ',\n    
 
 CREATE VIEW deduplication_windows
 (
-    `database` String,
-    `table` String,
-    `setting` String,
-    `parts` UInt64,
-    `batches` UInt64
+    `database` String COMMENT 'Database of the table',
+    `table` String COMMENT 'Table that an insert into a landing table reaches',
+    `setting` String COMMENT 'Name of the setting that holds its window',
+    `parts` UInt64 COMMENT 'How many parts it remembers the tokens of',
+    `batches` UInt64 COMMENT 'How many batches that is, at least',
+    `seconds` Nullable(UInt64) COMMENT 'How long a replicated table remembers a token. NULL: time does not matter',
+    `missing_parts` UInt64 COMMENT 'Parts whose tokens it has, and whose rows it has yet to fetch from another replica'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Each table that an insert into a landing table reaches, and how many parts it remembers the tokens of'
 AS WITH
+    '(\\w+|`(?:[^`\\\\]|\\\\.)*`)' AS _name,
     (
-        SELECT any(_database)
-        FROM schema_migrations
-    ) AS _here,
-    (
-        SELECT groupArray(((database, name), arrayPushBack(arrayZip(dependencies_database, dependencies_table), (target_database, target_table))))
+        SELECT groupArray(((database, name), arrayMap(quoted -> replaceRegexpAll(quoted, '^`|`$|\\\\(.)', '\\1'), extractGroups(create_table_query, concat('^CREATE MATERIALIZED VIEW ', _name, '\\.', _name, ' TO ', _name, '\\.', _name))) AS names, if(empty(names), (database, concat('.inner_id.', toString(uuid))), (names[3], names[4]))))
         FROM system.tables
-        WHERE notEmpty(dependencies_table) OR (target_table != '')
-    ) AS _flows,
+        WHERE engine = 'MaterializedView'
+    ) AS _views,
+    (
+        SELECT groupArrayArray(arrayMap(view -> ((database, name), view), arrayZip(dependencies_database, dependencies_table)))
+        FROM system.tables
+        WHERE (engine != 'View') AND notEmpty(dependencies_table)
+    ) AS _readers,
     assumeNotNull((
-        SELECT arrayFold((found, round) -> arrayDistinct(arrayConcat(found, arrayFlatten((arrayFilter(flow -> has(found, flow.1), _flows)).2))), range(50), [(assumeNotNull(_here), 'ods_trace_segment'), (assumeNotNull(_here), 'ods_log')])
+        SELECT arrayFold((found, round) -> arrayDistinct(arrayConcat(found, (arrayFilter(reader -> has(found, reader.1), _readers)).2, (arrayFilter(view -> has(found, view.1), _views)).3)), range(50), [('obs_dw', 'ods_trace_segment'), ('obs_dw', 'ods_log')])
     )) AS _reached,
-    if(startsWith(engine, 'Replicated'), 'replicated_deduplication_window', 'non_replicated_deduplication_window') AS _setting,
     (
         SELECT mapFromArrays(groupArray(name), groupArray(value))
         FROM system.merge_tree_settings
-        WHERE name LIKE '%replicated\\_deduplication\\_window'
-    ) AS _defaults
+        WHERE name LIKE '%replicated\\_deduplication\\_window%'
+    ) AS _defaults,
+    mapConcat(mapFromArrays(extractAll(engine_full, ' (\\w*replicated_deduplication_window\\w*) = \'?\\d+'), extractAll(engine_full, ' \\w*replicated_deduplication_window\\w* = \'?(\\d+)')), _defaults) AS _values,
+    match(engine, '^(Replicated|Shared)') AS _is_replicated
 SELECT
-    database,
-    name AS `table`,
-    _setting AS setting,
-    toUInt64(coalesce(nullIf(extract(substring(engine_full, position(engine_full, concat(' ', _setting, ' = ')) AS _at), '^ \\w+ = \'?(\\d+)'), ''), _defaults[_setting])) AS parts,
-    intDiv(parts, 10) AS batches
-FROM system.tables
-WHERE has(_reached.1, database) AND has(_reached, (database, name)) AND (engine LIKE '%MergeTree') AND (name != 'rollup_minutes');
+    t.database AS database,
+    t.name AS `table`,
+    if(_is_replicated, 'replicated_deduplication_window', 'non_replicated_deduplication_window') AS setting,
+    toUInt64(_values[setting]) AS parts,
+    intDiv(parts, 10) AS batches,
+    if(_is_replicated, toUInt64(_values['replicated_deduplication_window_seconds']), NULL) AS seconds,
+    missing.parts AS missing_parts
+FROM
+(
+    SELECT
+        database,
+        name,
+        engine,
+        engine_full
+    FROM system.tables
+    WHERE has(_reached.1, database) AND has(_reached, (database, name)) AND (engine LIKE '%MergeTree') AND (name != 'rollup_minutes')
+) AS t
+LEFT JOIN
+(
+    SELECT
+        `table`,
+        count() AS parts
+    FROM pending_fetches
+    GROUP BY `table`
+) AS missing ON missing.`table` = t.name
+SETTINGS join_use_nulls = 0;
 
 CREATE TABLE dwd_log
 (
@@ -1170,7 +1193,7 @@ FROM
         span_list.tags AS tags,
         span_list.logs.data AS logs
     WHERE (reject_reason = '') AND (type = 'Exit') AND (layer = 'Database')
-);
+) AS database_spans;
 
 CREATE TABLE dwd_trace_topology
 (
@@ -1976,7 +1999,7 @@ FROM
         '',
         false,
         toInt32(0)
-);
+) AS rules;
 
 CREATE DICTIONARY endpoint_rules
 (
@@ -2174,27 +2197,38 @@ HAVING argMax(state, recorded_at) IN ('open', 'failed');
 
 CREATE VIEW landed_counts
 (
-    `loaded_at` DateTime64(3),
-    `batch_id` LowCardinality(String),
-    `records` UInt64
+    `loaded_at` DateTime64(3) COMMENT 'When the batch was formed',
+    `batch_id` String COMMENT 'The batch in loader_attempts',
+    `records` UInt64 COMMENT 'How many of its records the tables have',
+    `positions` Array(Tuple(
+        stream_id String,
+        partition Int32,
+        offset Int64)) COMMENT 'Those that the landing table has'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Records per batch that the tables have'
 AS SELECT
     loaded_at,
     batch_id,
-    greatest(countIf(is_landing), countIf(NOT is_landing)) AS records
+    greatest(countIf(is_landing), countIf(NOT is_landing)) AS records,
+    groupArrayIf((stream_id, kafka_partition, kafka_offset), is_landing) AS positions
 FROM
 (
     SELECT
         loaded_at,
         batch_id,
+        stream_id,
+        kafka_partition,
+        kafka_offset,
         true AS is_landing
     FROM landed_records
     UNION ALL
     SELECT
         loaded_at,
         batch_id,
+        '',
+        0,
+        0,
         false
     FROM stored_records
 )
@@ -2204,16 +2238,16 @@ GROUP BY
 
 CREATE VIEW landed_records
 (
-    `landing_table` String,
-    `loaded_at` DateTime64(3),
-    `batch_id` LowCardinality(String),
-    `stream_id` LowCardinality(String),
-    `kafka_topic` LowCardinality(String),
-    `kafka_partition` Int32,
-    `kafka_offset` Int64,
-    `is_retry` Bool,
-    `detail_table` String,
-    `event_time` DateTime64(3)
+    `landing_table` String COMMENT 'Table that holds the record',
+    `loaded_at` DateTime64(3) COMMENT 'When its batch was formed',
+    `batch_id` String COMMENT 'Its batch',
+    `stream_id` String COMMENT 'Identity of its topic or file',
+    `kafka_topic` String COMMENT 'Its topic',
+    `kafka_partition` Int32 COMMENT 'Its partition',
+    `kafka_offset` Int64 COMMENT 'Its offset',
+    `is_retry` Bool COMMENT 'It was rejected before',
+    `detail_table` String COMMENT 'Table that stores it if it is usable',
+    `event_time` DateTime64(3) COMMENT 'Time under which it is stored'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'The position of each record in the landing tables, and where and under which time it is stored if it is usable'
@@ -2241,7 +2275,7 @@ SELECT
     is_retry,
     'dwd_log',
     if(JSONExtractInt(payload, 'timestamp') > 0, fromUnixTimestamp64Milli(least(greatest(JSONExtractInt(payload, 'timestamp'), toInt64(0)), toInt64(4260000000000))), kafka_time)
-FROM ods_log;
+FROM ods_log AS log;
 
 CREATE TABLE loader_attempts
 (
@@ -2255,6 +2289,7 @@ CREATE TABLE loader_attempts
     `loader` LowCardinality(String) COMMENT 'Host and process id of the loader',
     `landing_table` LowCardinality(String) COMMENT 'Table that the batch goes to',
     `layout` LowCardinality(String) COMMENT 'Shards and weights at the time, from shard_layout',
+    `token_scheme` LowCardinality(String) COMMENT 'How the tables stored tokens at the time, from loader_gate',
     `records` UInt64 COMMENT 'Records in the batch',
     `bytes` UInt64 COMMENT 'Size of their payloads',
     `backlog` UInt64 COMMENT 'Records that were waiting behind the batch in the partitions of this loader',
@@ -2325,21 +2360,32 @@ GROUP BY
 
 CREATE VIEW loader_gate
 (
-    `draining` UInt8,
-    `paused` UInt8,
-    `hold_reason` String,
-    `layout` String
+    `draining` UInt8 COMMENT 'Loaders may only finish the batches that they have begun',
+    `paused` UInt8 COMMENT 'Loaders may insert nothing',
+    `hold_reason` String COMMENT 'What holds them',
+    `layout` String COMMENT 'As in shard_layout',
+    `quorum` UInt32 COMMENT 'Replicas that must have an insert: all that are up. 0 without replication',
+    `oldest_version` String COMMENT 'Oldest version of ClickHouse that an insert passes through',
+    `token_scheme` String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them'
 )
 DEFINER = default SQL SECURITY DEFINER
-COMMENT 'Whether loaders are held. While draining they finish begun batches only, while paused none'
-AS SELECT
+COMMENT 'Whether loaders are held, and what else they must know to insert'
+AS WITH
+    assumeNotNull((
+        SELECT (replicas, length(live_replicas))
+        FROM replica_state
+    )) AS _shard
+SELECT
     countIf(kind = 'drain') > 0 AS draining,
     countIf(kind = 'pause') > 0 AS paused,
     anyIf(reason, kind != 'lock') AS hold_reason,
     ifNull((
         SELECT any(layout)
         FROM shard_layout
-    ), '') AS layout
+    ), '') AS layout,
+    toUInt32(if(((_shard.1) > 0) AND ((_shard.2) = 0), 2, _shard.2)) AS quorum,
+    version() AS oldest_version,
+    concat(substringIndex(version(), '.', 2), if((_shard.1) > 0, ' replicated', '')) AS token_scheme
 FROM
 (
     SELECT
@@ -2348,7 +2394,7 @@ FROM
     FROM schema_leases
     GROUP BY holder
     HAVING argMax(expires_at, recorded_at) > now64(3)
-);
+) AS leases;
 
 CREATE VIEW loading_progress
 (
@@ -2388,7 +2434,7 @@ FROM
         loaded_at,
         batch_id,
         attempt_id
-);
+) AS attempts;
 
 CREATE VIEW logs
 (
@@ -2413,7 +2459,7 @@ AS SELECT
     trace_id,
     segment_id,
     span_id
-FROM dwd_log;
+FROM dwd_log AS log;
 
 CREATE VIEW next_rollup_run
 (
@@ -2446,7 +2492,7 @@ FROM
         WHERE is_closed
     )
     QUALIFY row_number() OVER (ORDER BY turn ASC, rand() ASC) <= dictGet('pipeline_settings', 'value', 'publish_minutes_per_run')
-);
+) AS chosen;
 
 CREATE TABLE ods_log
 (
@@ -2497,7 +2543,7 @@ AS SELECT
     time AS first_time,
     time AS last_time,
     ['dwd_log'] AS timed_tables
-FROM dwd_log;
+FROM dwd_log AS stored;
 
 CREATE TABLE ods_rejected
 (
@@ -2569,7 +2615,7 @@ AS SELECT
     start_time AS first_time,
     greatest(start_time, end_time) + toIntervalHour(1) AS last_time,
     ['dwd_trace_segment', 'dwd_trace_sql', 'dws_trace_call_min_state'] AS timed_tables
-FROM dwd_trace_segment;
+FROM dwd_trace_segment AS stored;
 
 CREATE TABLE parsed_logs
 (
@@ -2654,7 +2700,7 @@ AS SELECT
     multiIf(decode_problem != '', decode_problem, record.service = '', 'no_service', (record.body = (tuple(''), tuple(''), tuple(''))) AND empty(record.tags.data), 'no_body', multiIf(time > (loaded_at + toIntervalHour(24)), 'in_the_future', time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
     multiIf(record.timestamp > 0, fromUnixTimestamp64Milli(least(greatest(record.timestamp, toInt64(0)), toInt64(4260000000000))), toUnixTimestamp64Milli(kafka_time) > 0, kafka_time, loaded_at) AS time,
     JSONExtract(payload, 'Tuple(\n        timestamp Int64, service String, serviceInstance String, endpoint String, layer String,\n        body Tuple(text Tuple(text String), json Tuple(json String), yaml Tuple(yaml String)),\n        traceContext Tuple(traceId String, traceSegmentId String, spanId Int32),\n        tags Tuple(data Array(Tuple(key String, value String)))\n    )') AS record
-FROM ods_log;
+FROM ods_log AS landed;
 
 CREATE TABLE parsed_segments
 (
@@ -2792,7 +2838,7 @@ SELECT
     payload,
     decode_detail,
     raw,
-    multiIf(decode_problem != '', decode_problem, trace_id = '', 'no_trace_id', segment_id = '', 'no_segment_id', service = '', 'no_service', _start_ms = 0, 'no_timed_span', greatest(length(service), length(service_instance_id), arrayMax(arrayMap(length, _parents))) > 4096, 'name_too_long', multiIf(start_time > (loaded_at + toIntervalHour(24)), 'in_the_future', start_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
+    multiIf(decode_problem != '', decode_problem, trace_id = '', 'no_trace_id', segment_id = '', 'no_segment_id', service = '', 'no_service', _start_ms = 0, 'no_timed_span', greatest(length(service), length(service_instance_id), arrayMax(arrayMap(parent -> length(parent), _parents))) > 4096, 'name_too_long', multiIf(start_time > (loaded_at + toIntervalHour(24)), 'in_the_future', start_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
     trace_id,
     segment_id,
     service,
@@ -2824,6 +2870,20 @@ FROM
 )
 SETTINGS short_circuit_function_evaluation = 'disable';
 
+CREATE VIEW pending_fetches
+(
+    `table` String COMMENT 'Replicated table',
+    `part` String COMMENT 'Part that this replica lacks',
+    `inserted_at` DateTime COMMENT 'When another replica took it'
+)
+COMMENT 'Rows that other replicas have and this one has yet to fetch'
+AS SELECT
+    `table`,
+    new_part_name AS part,
+    create_time AS inserted_at
+FROM system.replication_queue
+WHERE (database = 'obs_dw') AND (type IN ('GET_PART', 'ATTACH_PART', 'REPLACE_RANGE'));
+
 CREATE DICTIONARY pipeline_settings
 (
     `name` String,
@@ -2846,19 +2906,34 @@ CREATE VIEW publisher_runs
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'How the latest run of each installed publisher went. A run against a dead broker shows as a success'
-AS WITH
-    (
-        SELECT any(_database)
-        FROM schema_migrations
-    ) AS _here
-SELECT
+AS SELECT
     view AS publisher,
     status,
     last_success_time,
     next_refresh_time,
     exception
 FROM system.view_refreshes
-WHERE ((database = _here) OR (concat(database, '_local') = _here)) AND (view IN ('topology_publisher', 'rollup_publisher'));
+WHERE (database = 'obs_dw') AND (view IN ('topology_publisher', 'rollup_publisher'));
+
+CREATE VIEW publishing_turn
+(
+    `is_ours` Bool COMMENT 'This is the first replica that is up, and it has the rows of the others. Always true without replication'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Whether this server is the one that publishes now'
+AS WITH
+    (
+        SELECT count()
+        FROM system.replicas
+        WHERE (database = 'obs_dw') AND is_readonly
+    ) AS _unready_tables,
+    (
+        SELECT count()
+        FROM pending_fetches
+        WHERE (startsWith(`table`, 'dws_') OR (`table` = 'dwd_trace_topology')) AND (inserted_at < (now() - 3))
+    ) AS _late_parts
+SELECT toBool(ifNull((replicas = 0) OR (notEmpty(live_replicas) AND ((live_replicas[1]) = replica_name) AND ((_unready_tables + _late_parts) = 0)), false)) AS is_ours
+FROM replica_state AS state;
 
 CREATE TABLE rated_segments
 (
@@ -3060,6 +3135,20 @@ GROUP BY
     batch_id,
     reason;
 
+CREATE VIEW replica_state
+(
+    `replica_name` String COMMENT 'Name of this replica in Keeper. Empty without replication',
+    `replicas` UInt32 COMMENT 'Replicas of this shard. 0 without replication',
+    `live_replicas` Array(String) COMMENT 'Names of those that are connected to Keeper, in order. Empty while this one is not'
+)
+COMMENT 'The replicas of the shard that this server belongs to'
+AS SELECT
+    any(r.replica_name) AS replica_name,
+    toUInt32(maxOrDefault(greatest(total_replicas, 1))) AS replicas,
+    any(arraySort(mapKeys(mapFilter((_, is_active) -> (is_active AND (NOT is_readonly)), replica_is_active)))) AS live_replicas
+FROM system.replicas AS r
+WHERE (database = 'obs_dw') AND (`table` = 'ods_trace_segment');
+
 CREATE MATERIALIZED VIEW rollup_checked_mv TO rollup_minutes
 (
     `time` DateTime,
@@ -3122,10 +3211,11 @@ COMMENT 'Reads trace-agg-minute back, to confirm delivery';
 
 CREATE TABLE rollup_kafka_writer
 (
+    `message` String COMMENT 'One rollup row as a JSON object, up to its end',
     `_key` String COMMENT 'Level, keys and minute',
+    `ending` String COMMENT 'The closing brace',
     `_headers.name` Array(String) COMMENT 'Names of the Kafka headers',
-    `_headers.value` Array(String) COMMENT 'Their values',
-    `message` String COMMENT 'One rollup row as a JSON object'
+    `_headers.value` Array(String) COMMENT 'Their values'
 )
 ENGINE = Kafka(skyhouse_kafka, kafka_topic_list = 'trace-agg-minute', kafka_group_name = 'skyhouse-{database}-unused', kafka_format = 'RawBLOB')
 SETTINGS kafka_map_virtual_columns_on_write = 1
@@ -3241,10 +3331,14 @@ AS WITH
         SELECT (started_at, settled_through, minutes, taken_up_at)
         FROM next_rollup_run
     )) AS _run,
+    assumeNotNull((
+        SELECT is_ours
+        FROM publishing_turn
+    )) AS _is_our_turn,
     _run.1 AS _started_at,
     _run.2 AS _settled_through,
-    _run.3 AS _minutes,
-    _run.4 AS _taken_up_at,
+    arrayFilter(_ -> _is_our_turn, _run.3) AS _minutes,
+    arrayFilter(_ -> _is_our_turn, _run.4) AS _taken_up_at,
     dictGet('pipeline_settings', 'value', 'publish_resend_seconds') AS _resend_seconds,
     unconfirmed AS
     (
@@ -3263,7 +3357,7 @@ AS WITH
                 *,
                 cityHash64(key) AS key_hash
             FROM rollup_messages
-            WHERE minute IN (_run.3 AS _minutes)
+            WHERE has(_minutes, minute)
         ) AS m
         LEFT JOIN
         (
@@ -3276,7 +3370,7 @@ AS WITH
                 argMaxIf(request_count, revision, state = 'confirmed') AS confirmed_count,
                 maxIf(revision, state = 'confirmed') AS confirmed_revision
             FROM rollup_deliveries
-            WHERE time IN (_run.3 AS _minutes)
+            WHERE has(_minutes, time)
             GROUP BY
                 time,
                 key_hash
@@ -3330,22 +3424,26 @@ FROM
         SELECT arrayJoin(arrayZip(_minutes, _taken_up_at)) AS looked_at
     )
 )
-SETTINGS join_use_nulls = 0;
+SETTINGS join_use_nulls = 0, max_replica_delay_for_distributed_queries = 3;
 
 CREATE MATERIALIZED VIEW rollup_send_mv TO rollup_kafka_writer
 (
+    `message` String,
     `_key` String,
+    `ending` String,
     `_headers.name` Array(String),
-    `_headers.value` Array(String),
-    `message` String
+    `_headers.value` Array(String)
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Hands rollup rows to Kafka'
-AS SELECT
+AS WITH
+    true AND false AS _key_is_in_message
+SELECT
+    concat(left(fields, -1), ',"revision":', toString(revision), if(_key_is_in_message, ',"key":', '')) AS message,
     key AS _key,
+    '}' AS ending,
     ['table'] AS `_headers.name`,
-    [source_table] AS `_headers.value`,
-    concat(left(fields, -1), ',"revision":', toString(revision), '}') AS message
+    [source_table] AS `_headers.value`
 FROM rollup_outbox
 WHERE kind = 'message';
 
@@ -3501,7 +3599,7 @@ CREATE TABLE setting_endpoint_rules
     `priority` Int32 DEFAULT 100 COMMENT 'Among matching rules the lowest number names the group',
     `enabled` Bool DEFAULT true COMMENT 'false switches the rule off',
     `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
-    CONSTRAINT pattern_compiles CHECK (pattern != '') AND (match('', concat('(?:', pattern, ')|')) >= match('', pattern))
+    CONSTRAINT pattern_is_valid CHECK (pattern != '') AND (match(left(pattern, 0), concat('(?:', pattern, ')|')) >= match(left(pattern, 0), pattern))
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY pattern
@@ -3701,6 +3799,24 @@ LAYOUT(COMPLEX_KEY_HASHED())
 SETTINGS(final = 1)
 COMMENT 'Slow SQL thresholds, from setting_slow_sql';
 
+CREATE VIEW span_calls
+(
+    `segment_start` DateTime64(3) COMMENT 'Start of the segment',
+    `loaded_at` DateTime64(3) COMMENT 'When its batch was formed',
+    `time` DateTime COMMENT 'Minute in which the span counts',
+    `calls` UInt64 COMMENT 'Calls that the span adds to that minute'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'The calls that each stored span counts for'
+AS SELECT
+    start_time AS segment_start,
+    loaded_at,
+    toStartOfMinute(if((span.startTime > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
+    toUInt64(if(span.spanType = 'Entry', greatest(length(span.refs), 1), 1)) AS calls
+FROM dwd_trace_segment
+ARRAY JOIN JSONExtract(spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))') AS span
+WHERE ((span.spanType = 'Entry') OR ((span.spanType = 'Exit') AND (span.peer != ''))) AND ((NOT span.skipAnalysis) OR ((span.spanType = 'Exit') AND (span.spanLayer IN ('Database', 'Cache', 'MQ'))));
+
 CREATE MATERIALIZED VIEW sql_minutes_mv TO rollup_minutes
 (
     `time` DateTime,
@@ -3871,12 +3987,7 @@ CREATE VIEW status_storage
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Storage on this server'
-AS WITH
-    (
-        SELECT any(_database)
-        FROM schema_migrations
-    ) AS _here
-SELECT
+AS SELECT
     `table`,
     sum(p.rows) AS rows,
     formatReadableSize(sum(bytes)) AS on_disk,
@@ -3890,7 +4001,7 @@ FROM
         sum(bytes_on_disk) AS bytes,
         count() AS parts
     FROM system.parts
-    WHERE active AND ((database = _here) OR (database = concat(_here, '_local'))) AND (NOT startsWith(`table`, 'setting_')) AND (NOT startsWith(`table`, 'schema_'))
+    WHERE active AND (database = 'obs_dw') AND (NOT startsWith(`table`, 'setting_')) AND (NOT startsWith(`table`, 'schema_'))
     GROUP BY
         `table`,
         partition
@@ -3900,13 +4011,13 @@ ORDER BY sum(bytes) DESC;
 
 CREATE VIEW stored_records
 (
-    `table` String,
-    `time` DateTime64(3),
-    `loaded_at` DateTime64(3),
-    `batch_id` LowCardinality(String),
-    `kafka_topic` LowCardinality(String),
-    `kafka_partition` Int32,
-    `kafka_offset` Int64
+    `table` String COMMENT 'Table that stores the record',
+    `time` DateTime64(3) COMMENT 'Time under which it is stored',
+    `loaded_at` DateTime64(3) COMMENT 'When its batch was formed',
+    `batch_id` String COMMENT 'Its batch',
+    `kafka_topic` String COMMENT 'Its topic',
+    `kafka_partition` Int32 COMMENT 'Its partition',
+    `kafka_offset` Int64 COMMENT 'Its offset'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'The position of each record in the tables where a landed record ends'
@@ -3938,28 +4049,24 @@ SELECT
     kafka_topic,
     kafka_partition,
     kafka_offset
-FROM ods_rejected;
+FROM ods_rejected AS rejected;
 
 CREATE VIEW table_retention
 (
     `table` String,
     `kept_seconds` Nullable(UInt64),
-    `first_full_day` Nullable(Date)
+    `first_full_day` Date
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'How long each table keeps rows by its TTL, and the first day in UTC of which none has expired'
 AS WITH
-    (
-        SELECT any(_database)
-        FROM schema_migrations
-    ) AS _here,
     map('Second', 1, 'Minute', 60, 'Hour', 3600, 'Day', 86400, 'Week', 604800, 'Month', 2419200, 'Quarter', 7689600, 'Year', 31536000) AS _seconds,
     extractAllGroups(extract(t.engine_full, ' TTL (.*)'), 'toInterval(\\w+)\\((\\d+)\\)( TO | RECOMPRESS )?') AS _rules,
     arrayMap(rule -> ((_seconds[rule[1]]) * toUInt32(rule[2])), arrayFilter(rule -> ((rule[3]) = ''), _rules)) AS _deletes_after
 SELECT
     t.name AS `table`,
     if(empty(_deletes_after), NULL, arrayMin(_deletes_after)) AS kept_seconds,
-    toDate(greatest(toDate(toDateTime(greatest(toInt64(now()) - ifNull(kept_seconds, toInt64(now())), 0)), 'UTC') + 1, least(toDate(now(), 'UTC') - 6, ifNull(p.oldest_day + 1, toDate(now(), 'UTC'))))) AS first_full_day
+    toDate(greatest(toDate(toDateTime(greatest(toInt64(now()) - ifNull(toInt64(kept_seconds), toInt64(now())), 0)), 'UTC') + 1, least(toDate(now(), 'UTC') - 6, ifNull(p.oldest_day + 1, toDate(now(), 'UTC'))))) AS first_full_day
 FROM system.tables AS t
 LEFT JOIN
 (
@@ -3967,10 +4074,10 @@ LEFT JOIN
         `table`,
         min(toDateOrNull(partition)) AS oldest_day
     FROM system.parts
-    WHERE active AND ((database = _here) OR (database = concat(_here, '_local')))
+    WHERE active AND (database = 'obs_dw')
     GROUP BY `table`
 ) AS p ON p.`table` = t.name
-WHERE ((t.database = _here) OR (t.database = concat(_here, '_local'))) AND (t.engine LIKE '%MergeTree');
+WHERE (t.database = 'obs_dw') AND (t.engine LIKE '%MergeTree');
 
 CREATE VIEW topology
 COMMENT 'topology(since, until): who called whom in the whole minutes of a window, as an array and as Graphviz and Mermaid text'
@@ -4009,7 +4116,7 @@ FROM
 (
     SELECT arraySort(groupArray(CAST((caller, target, toString(kind), requests, errors, p95), 'Tuple(source String, target String, kind String, request_count UInt64, error_count UInt64, p95_used_time Int32)'))) AS edges
     FROM _edges
-);
+) AS graph;
 
 CREATE MATERIALIZED VIEW topology_confirmed_mv TO topology_deliveries
 (
@@ -4050,9 +4157,9 @@ COMMENT 'Reads trace-topology-ref back, to confirm delivery';
 
 CREATE TABLE topology_kafka_writer
 (
+    `message` String COMMENT 'Edges as a JSON array',
     `_headers.name` Array(String) COMMENT 'Names of the Kafka headers',
-    `_headers.value` Array(String) COMMENT 'Their values',
-    `message` String COMMENT 'Edges as a JSON array'
+    `_headers.value` Array(String) COMMENT 'Their values'
 )
 ENGINE = Kafka(skyhouse_kafka, kafka_topic_list = 'trace-topology-ref', kafka_group_name = 'skyhouse-{database}-unused', kafka_format = 'RawBLOB')
 SETTINGS kafka_map_virtual_columns_on_write = 1
@@ -4095,7 +4202,10 @@ FROM
         concat('{"source":', toJSONString(source), ',"target":', toJSONString(target), ',"time":', toString(time), '}') AS json,
         sum(length(json) + 1) OVER (ORDER BY source ASC, target ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS bytes_so_far
     FROM unpublished_edges
-    WHERE (sent_at IS NULL) OR (((sent_at + toIntervalSecond(_resend_seconds)) < now64(3)) AND (uptime() >= _resend_seconds))
+    WHERE (
+        SELECT is_ours
+        FROM publishing_turn
+    ) AND ((sent_at IS NULL) OR (((sent_at + toIntervalSecond(_resend_seconds)) < now64(3)) AND (uptime() >= _resend_seconds)))
 )
 GROUP BY intDiv(bytes_so_far, _message_bytes)
 SETTINGS output_format_json_escape_forward_slashes = 0;
@@ -4112,17 +4222,17 @@ COMMENT 'Insert a row to send all edges again';
 
 CREATE MATERIALIZED VIEW topology_send_mv TO topology_kafka_writer
 (
+    `message` String,
     `_headers.name` Array(String),
-    `_headers.value` Array(String),
-    `message` String
+    `_headers.value` Array(String)
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Hands edges to Kafka'
 AS SELECT
+    message,
     ['table'] AS `_headers.name`,
-    ['dwd_trace_topology'] AS `_headers.value`,
-    message
-FROM topology_outbox;
+    ['dwd_trace_topology'] AS `_headers.value`
+FROM topology_outbox AS outbox;
 
 CREATE MATERIALIZED VIEW topology_sent_mv TO topology_deliveries
 (

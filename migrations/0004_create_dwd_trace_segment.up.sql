@@ -88,6 +88,6 @@ SETTINGS
     merge_selector_base = 100,
     enable_vertical_merge_algorithm = 0,
     min_bytes_for_wide_part = 33554432,
-    prewarm_mark_cache = 1,
-    auto_statistics_types = ''
+    prewarm_mark_cache = 1
+    /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'Detail: one row per segment'

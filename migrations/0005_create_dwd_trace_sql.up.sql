@@ -57,6 +57,6 @@ SETTINGS
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
     merge_selector_base = 100,
-    min_bytes_for_wide_part = 268435456,
-    auto_statistics_types = ''
+    min_bytes_for_wide_part = 268435456
+    /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'Detail: one row per call to a database'

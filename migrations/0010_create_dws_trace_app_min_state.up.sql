@@ -30,6 +30,6 @@ SETTINGS
     ttl_only_drop_parts = 1,
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
-    merge_selector_base = 25,
-    auto_statistics_types = ''
+    merge_selector_base = 25
+    /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'Unmerged sums and states. Query dws_trace_app_min'

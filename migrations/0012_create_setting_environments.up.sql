@@ -12,8 +12,10 @@ CREATE TABLE IF NOT EXISTS setting_environments
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY lower_name
+AS (
+    SELECT
+        arrayJoin(['dev', 'test', 'sit', 'uat', 'pre', 'staging', 'gray', 'prod']) AS name,
+        true AS enabled,
+        toDateTime64(0, 6) AS updated_at
+)
 COMMENT 'Names of environments'
-AS SELECT
-    arrayJoin(['dev', 'test', 'sit', 'uat', 'pre', 'staging', 'gray', 'prod']) AS name,
-    true AS enabled,
-    toDateTime64(0, 6) AS updated_at

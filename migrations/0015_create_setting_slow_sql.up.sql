@@ -12,6 +12,8 @@ CREATE TABLE IF NOT EXISTS setting_slow_sql
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY lower_db_type
+AS (
+    SELECT db_type, threshold_ms, toDateTime64(0, 6) AS updated_at
+    FROM values('db_type String, threshold_ms UInt32', ('', 200), ('MongoDB', 100))
+)
 COMMENT 'Slow SQL thresholds'
-AS SELECT db_type, threshold_ms, toDateTime64(0, 6) AS updated_at
-FROM values('db_type String, threshold_ms UInt32', ('', 200), ('MongoDB', 100))

@@ -19,6 +19,6 @@ TTL toDateTime(time, 'UTC') + INTERVAL 30 DAY
 SETTINGS
     non_replicated_deduplication_window = 0,
     -- docs/performance.md explains these.
-    merge_selector_base = 25,
-    auto_statistics_types = ''
+    merge_selector_base = 25
+    /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'When each minute of the rollups changed and was published. Query unpublished_minutes'

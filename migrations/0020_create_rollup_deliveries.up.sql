@@ -19,5 +19,5 @@ ENGINE = ReplacingMergeTree(revision)
 PARTITION BY toDate(recorded_at, 'UTC')
 ORDER BY (time, key_hash, state)
 TTL toDateTime(recorded_at, 'UTC') + INTERVAL 8 DAY
-SETTINGS ttl_only_drop_parts = 1, auto_statistics_types = ''
+SETTINGS ttl_only_drop_parts = 1 /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'What was sent to trace-agg-minute, and what was read back'

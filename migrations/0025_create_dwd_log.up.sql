@@ -60,6 +60,6 @@ SETTINGS
     -- docs/performance.md explains these.
     default_compression_codec = 'ZSTD(1)',
     merge_selector_base = 100,
-    min_bytes_for_wide_part = 33554432,
-    auto_statistics_types = ''
+    min_bytes_for_wide_part = 33554432
+    /* since 26.3: , auto_statistics_types = '' */
 COMMENT 'Detail: one row per log record'

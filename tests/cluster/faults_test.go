@@ -20,14 +20,14 @@ func TestTwoShardsUnderLoad(t *testing.T) {
 	load := d.StartSteadyLoad(t, "--insert-timeout", "20s", "--batch-wait", "2s",
 		"--clickhouse", "clickhouse://loader@"+firstAddress+","+c.Nodes[1].NativeAddr()+"/"+d.Name)
 
-	step(t, "a view changes", func(t *testing.T) {
+	harness.InTurn(t, "a view changes", func(t *testing.T) {
 		d.AddMigration(t, "ALTER TABLE dws_trace_app_min_state ADD COLUMN IF NOT EXISTS counted SimpleAggregateFunction(sum, UInt64)", "")
 		d.Edit(t, appView, "count() AS", "count() AS counted, count() AS")
 		d.migrate(t, 0, "up")
 		d.WaitFor(t, 2, "SELECT uniqExact(_shard_num) FROM dws_trace_app_min_state WHERE counted > 0")
 	})
 
-	step(t, "a shard is killed in mid-insert", func(t *testing.T) {
+	harness.InTurn(t, "a shard is killed in mid-insert", func(t *testing.T) {
 		shard := d.local(1)
 		shard.Exec(t, "CREATE TABLE nowhere (n UInt8) ENGINE = Null")
 		shard.Exec(t, "CREATE MATERIALIZED VIEW slow TO nowhere AS SELECT sleep(3) AS n FROM dws_trace_app_min_state")
@@ -39,7 +39,7 @@ func TestTwoShardsUnderLoad(t *testing.T) {
 		d.WaitFor(t, 1, "SELECT count() > 0 FROM loader_batches WHERE outcome = 'done' AND attempts > 1")
 	})
 
-	step(t, "the loader fails over to its second address", func(t *testing.T) {
+	harness.InTurn(t, "the loader fails over to its second address", func(t *testing.T) {
 		unplug()
 		d.WaitForMoreBatches(t)
 		d.WaitForMoreBatches(t)
@@ -50,10 +50,10 @@ func TestTwoShardsUnderLoad(t *testing.T) {
 
 // loaderXML defines a user with the documented grants of a loader, on both databases.
 func loaderXML(t *testing.T) string {
-	page := harness.Warehouse{Dir: harness.Root(t)}.Read(t, "docs/security.md")
+	page := string(harness.ReadPage(t, "docs/security.md"))
 	var grants string
-	for _, grant := range regexp.MustCompile(`(?m)^(GRANT .* ON obs_dw)(\.\w+) TO skyhouse_loader;`).FindAllStringSubmatch(page, -1) {
-		grants += fmt.Sprintf("<query>%[1]s%[2]s</query><query>%[1]s_local%[2]s</query>", grant[1], grant[2])
+	for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO skyhouse_loader;`).FindAllStringSubmatch(page, -1) {
+		grants += "<query>" + grant[1] + "</query>"
 	}
 	return "<users><loader><password></password><networks><ip>127.0.0.1</ip></networks><profile>default</profile><grants>" + grants + "</grants></loader></users>"
 }

@@ -14,7 +14,7 @@ func TestGrowingFromOneNodeToThree(t *testing.T) {
 	t.Parallel()
 	c := harness.NewClusterOf(t, 3, sandbox.ClickHouseOptions{}, harness.Shards(1, 1)...)
 	d := deployment{c, c.Nodes[0].Migrated(t), harness.NewWarehouse(t)}
-	first, second := generate(1, 300), generate(2, 300)
+	first, second := harness.Generate(1, 300), harness.Generate(2, 300)
 	totals := harness.NewTotals(first...)
 	d.Load(t, first...)
 	d.Exec(t, "INSERT INTO setting_service_thresholds (app_code, service_name, apdex_ms) VALUES ('', '', 123)")
@@ -26,7 +26,7 @@ func TestGrowingFromOneNodeToThree(t *testing.T) {
 		d.local(newest).Want(t, "1\t123", "SELECT count() > 0, dictGet('service_thresholds', 'apdex_ms', ('', '')) FROM dwd_trace_segment")
 	}
 
-	step(t, "one node becomes the first of two shards", func(t *testing.T) {
+	harness.InTurn(t, "one node becomes the first of two shards", func(t *testing.T) {
 		d.migrate(t, 1, "up", "migrate to-cluster")
 		d.Exec(t, "CREATE MATERIALIZED VIEW by_hand TO topology_resends AS SELECT service AS reason FROM dwd_trace_segment")
 		d.migrate(t, 1, "to-cluster", "nothing was changed", "by_hand is not in views/")
@@ -48,7 +48,7 @@ func TestGrowingFromOneNodeToThree(t *testing.T) {
 		d.Want(t, 600, "SELECT * FROM mine")
 	})
 
-	step(t, "a third shard is added", func(t *testing.T) {
+	harness.InTurn(t, "a third shard is added", func(t *testing.T) {
 		// As if the loader had never heard that every shard had the last batch.
 		const restate = "INSERT INTO loader_attempts SELECT * REPLACE (? AS state, now64(6) AS recorded_at) FROM loader_attempts FINAL WHERE layout != ''"
 		d.local(0).Exec(t, restate, "failed")
@@ -63,6 +63,6 @@ func TestGrowingFromOneNodeToThree(t *testing.T) {
 		d.local(0).Exec(t, restate, "done")
 
 		d.Want(t, 1, "SELECT count() FROM setting_components WHERE component_id = 1")
-		loadMore(t, 2, generate(3, 300))
+		loadMore(t, 2, harness.Generate(3, 300))
 	})
 }

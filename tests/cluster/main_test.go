@@ -3,12 +3,10 @@
 package cluster
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"skyhouse/tests/harness"
-	"skyhouse/tests/traffic"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -30,14 +28,3 @@ func (d deployment) migrate(t *testing.T, code int, command string, texts ...str
 
 func (d deployment) front(node int) *harness.Database { return d.Front(d.Database, node) }
 func (d deployment) local(node int) *harness.Database { return d.Local(d.Database, node) }
-
-// step runs a part of a test that the later ones build on.
-func step(t *testing.T, name string, run func(*testing.T)) {
-	if !t.Run(name, run) {
-		t.FailNow()
-	}
-}
-
-func generate(seed uint64, count int) []*traffic.Segment {
-	return slices.Collect(traffic.Generate(traffic.Options{Seed: seed, Count: count}))
-}

@@ -21,7 +21,7 @@ func TestBatchInPieces(t *testing.T) {
 	var seed uint64
 	stallAt := func(t *testing.T, at harness.Step) (file string, loader *harness.Process, trap *harness.Trap) {
 		seed++
-		segments := generate(seed, 3000)
+		segments := harness.Generate(seed, 3000)
 		totals.Add(segments...)
 		file = filepath.Join(t.TempDir(), "segments.pb")
 		harness.Must(t, traffic.WriteDelimited(file, slices.Values(segments)))
@@ -31,7 +31,7 @@ func TestBatchInPieces(t *testing.T) {
 		return file, loader, trap
 	}
 
-	step(t, "the loader dies between two pieces", func(t *testing.T) {
+	harness.InTurn(t, "the loader dies between two pieces", func(t *testing.T) {
 		file, loader, trap := stallAt(t, harness.InsertPiece)
 		d.local(1).WaitFor(t, 1, countInserts+" AND written_rows > 0")
 		loader.Kill()
@@ -44,7 +44,7 @@ func TestBatchInPieces(t *testing.T) {
 		d.WantExact(t, totals)
 	})
 
-	step(t, "a shard dies between two pieces", func(t *testing.T) {
+	harness.InTurn(t, "a shard dies between two pieces", func(t *testing.T) {
 		_, loader, trap := stallAt(t, harness.InsertPiece)
 		d.local(1).WaitFor(t, 1, countInserts+" AND written_rows > 0")
 		c.Nodes[1].Kill()
@@ -55,7 +55,7 @@ func TestBatchInPieces(t *testing.T) {
 		d.WantExact(t, totals)
 	})
 
-	step(t, "the replay comes in one piece, through the other node", func(t *testing.T) {
+	harness.InTurn(t, "the replay comes over HTTP, through the other node", func(t *testing.T) {
 		file, loader, trap := stallAt(t, harness.InsertAnswer)
 		loader.Kill()
 		trap.Cut()

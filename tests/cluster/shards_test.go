@@ -17,7 +17,7 @@ func TestThreeShards(t *testing.T) {
 	segments, shift := traffic.Capture()
 	d.front(1).Load(t, segments...)
 
-	step(t, "of three overlapping batches, the one with rows on the shards is finished", func(t *testing.T) {
+	harness.InTurn(t, "of three overlapping batches, the one with rows on the shards is finished", func(t *testing.T) {
 		d.Exec(t, `INSERT INTO loader_attempts
 			SELECT * EXCEPT shift REPLACE (
 				loaded_at + toIntervalMillisecond(shift) AS loaded_at, 'failed' AS state, now64(6) AS recorded_at, started_at AS not_after
@@ -32,20 +32,20 @@ func TestThreeShards(t *testing.T) {
 			d.Int(t, "SELECT toUnixTimestamp64Milli(min(loaded_at)) FROM loader_batches"))
 	})
 
-	step(t, "every node gives the rows of the capture", func(t *testing.T) {
+	harness.InTurn(t, "every node gives the rows of the capture", func(t *testing.T) {
 		for node := range c.Nodes {
 			d.front(node).WantCapture(t, shift)
 		}
 	})
 
-	step(t, "every view can be read", func(t *testing.T) {
+	harness.InTurn(t, "every view can be read", func(t *testing.T) {
 		for _, view := range d.Column(t, `SELECT name FROM system.tables WHERE database = currentDatabase()
 			AND engine = 'View' AND empty(parameterized_view_parameters) AND NOT match(name, '^(check|status)_')`) {
 			d.front(2).Exec(t, "SELECT * FROM "+view+" FORMAT Null")
 		}
 	})
 
-	step(t, "traces stay whole and follow the weights", func(t *testing.T) {
+	harness.InTurn(t, "traces stay whole and follow the weights", func(t *testing.T) {
 		traces, onShards := d.Int(t, "SELECT uniqExact(trace_id) FROM dwd_trace_segment"), 0
 		for node := range c.Nodes {
 			own := d.local(node).Int(t, "SELECT uniqExact(trace_id) FROM dwd_trace_segment")
@@ -59,7 +59,7 @@ func TestThreeShards(t *testing.T) {
 		}
 	})
 
-	step(t, "status and check see all shards", func(t *testing.T) {
+	harness.InTurn(t, "status and check see all shards", func(t *testing.T) {
 		status := d.front(2).MustRun(t, "status").Stdout
 		if !regexp.MustCompile(fmt.Sprintf(`dwd_trace_segment +%d `, len(segments))).MatchString(status) {
 			t.Errorf("status does not count %d segments:\n%s", len(segments), status)
@@ -68,7 +68,7 @@ func TestThreeShards(t *testing.T) {
 		d.Run(t, "check").WantExit(t, 1, "FOUND  check_rollups_against_detail", "dws_trace_service_min_state", "skyhouse: 1 of ")
 	})
 
-	step(t, "a setting reaches every node", func(t *testing.T) {
+	harness.InTurn(t, "a setting reaches every node", func(t *testing.T) {
 		d.front(2).Exec(t, "INSERT INTO setting_service_thresholds (app_code, service_name, timeout_ms) VALUES ('late', '', 5)")
 		var late []*traffic.Segment
 		for range 60 {
@@ -83,13 +83,13 @@ func TestThreeShards(t *testing.T) {
 		d.Want(t, 60, "SELECT sum(timeout_count) FROM dws_trace_app_min WHERE app_code = 'late'")
 	})
 
-	step(t, "the flag cannot be forgotten", func(t *testing.T) {
+	harness.InTurn(t, "the flag cannot be forgotten", func(t *testing.T) {
 		d.Run(t, "migrate", "up").WantExit(t, 1, "add --cluster "+harness.ClusterName)
 		d.local(1).Run(t, "migrate", "up").WantExit(t, 1, "is one node's part of "+d.Name)
 	})
 
 	third := c.Nodes[2]
-	step(t, "a node that was down catches up", func(t *testing.T) {
+	harness.InTurn(t, "a node that was down catches up", func(t *testing.T) {
 		third.Kill()
 		d.migrate(t, 1, "status", "(shard 2, replica 1): version", third.NativeAddr()+" (shard 3, replica 1): down")
 		d.Write(t, "views/mine.sql", "CREATE VIEW mine AS SELECT 1")
@@ -103,7 +103,7 @@ func TestThreeShards(t *testing.T) {
 		d.front(2).Want(t, "1\t7", "SELECT (SELECT * FROM mine), min(extra) FROM dwd_trace_sql")
 	})
 
-	step(t, "a run that fails on one node goes on", func(t *testing.T) {
+	harness.InTurn(t, "a run that fails on one node goes on", func(t *testing.T) {
 		d.local(1).Exec(t, "INSERT INTO rebuilds (table) VALUES ('in the way')")
 		d.AddMigration(t, "CREATE TABLE IF NOT EXISTS notes (n UInt8) ENGINE = MergeTree ORDER BY n", "DROP TABLE IF EXISTS notes")
 		d.AddMigration(t, "INSERT INTO notes SELECT toUInt8(table) FROM rebuilds", "")
@@ -115,7 +115,7 @@ func TestThreeShards(t *testing.T) {
 		d.front(2).Want(t, "0\t0", "SELECT paused, (SELECT count() FROM notes) FROM loader_gate")
 	})
 
-	step(t, "down and force reach every node", func(t *testing.T) {
+	harness.InTurn(t, "down and force reach every node", func(t *testing.T) {
 		d.migrate(t, 0, "down 3 --allow-drop")
 		undoneAt := d.Int(t, "SELECT max(sequence) FROM schema_migrations")
 		for node := range c.Nodes {

@@ -1,6 +1,12 @@
 package faults
 
 import (
+	"bytes"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
 	"testing"
 
 	"skyhouse/tests/harness"
@@ -25,7 +31,7 @@ func TestBatchCutBetweenPiecesLeavesNothing(t *testing.T) {
 	r.wantExact()
 }
 
-// HTTP sends one piece. The token must not depend on that, nor on how a view cuts up its spans.
+// The token must not depend on the protocol, nor on how a view cuts up its spans.
 func TestPiecesAreReplayedOverHTTP(t *testing.T) {
 	r := newRig(t, 3)
 	r.send(manyPieces)
@@ -33,6 +39,44 @@ func TestPiecesAreReplayedOverHTTP(t *testing.T) {
 	r.db.Want(t, manyPieces, "SELECT count() FROM ods_trace_segment")
 	r.drain("--clickhouse", r.db.HTTPDSN()+"?max_block_size=500").WantExit(t, 0, "replaying an unfinished batch")
 	r.wantExact()
+}
+
+// The body ends where a piece does, so only the framing of HTTP tells the server that more was to come.
+func TestBatchCutBetweenPiecesOverHTTPLeavesNothing(t *testing.T) {
+	r := newRig(t, 3)
+	r.send(manyPieces)
+	cut := make(chan struct{})
+	var once sync.Once
+	address := r.db.Server.RelayHTTP(t, func(request *http.Request) {
+		if strings.Contains(request.URL.RawQuery, "insert_deduplication_token") {
+			once.Do(func() { request.Body = &cutBody{ReadCloser: request.Body, cut: cut} })
+		}
+	})
+	l := r.command("--drain", "--batch-wait", "1h", "--clickhouse", "http://"+address+"/"+r.db.Name).Start(t)
+	<-cut
+	l.Wait(t).WantExit(t, 0, "retrying")
+	r.wantExact()
+}
+
+// A cutBody fails just before the third piece of an insert.
+type cutBody struct {
+	io.ReadCloser
+	head *bytes.Reader
+	cut  chan struct{}
+}
+
+func (b *cutBody) Read(into []byte) (int, error) {
+	if b.head == nil {
+		all, _ := io.ReadAll(b.ReadCloser)
+		pieces := regexp.MustCompile(`\x0bkafka_topic\x06String`).FindAllIndex(all, -1)
+		// The counts of columns and of rows stand before the first name, in three bytes.
+		b.head = bytes.NewReader(all[:pieces[2][0]-3])
+	}
+	if b.head.Len() == 0 {
+		close(b.cut)
+		return 0, io.ErrUnexpectedEOF
+	}
+	return b.head.Read(into)
 }
 
 // The deadline must hold for the last piece, not only for the first.

@@ -217,10 +217,7 @@ func (r *rig) commit(offset int64, partitions int, notes ...map[string]any) {
 const brokenTable = "dws_trace_service_min_state"
 
 // breakTable makes one rollup refuse every row, so that a batch reaches only some of the tables.
-func (r *rig) breakTable() (mend func()) {
-	r.db.Exec(r, "ALTER TABLE "+brokenTable+" ADD CONSTRAINT out_of_order CHECK request_count = 0")
-	return func() { r.db.Exec(r, "ALTER TABLE "+brokenTable+" DROP CONSTRAINT out_of_order") }
-}
+func (r *rig) breakTable() (mend func()) { return r.db.BreakRollup(r) }
 
 // failBatch sends segments, and ends their loader while only some tables have them.
 func (r *rig) failBatch(count int, end func(*loader)) {

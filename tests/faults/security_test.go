@@ -9,8 +9,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -111,12 +109,11 @@ func TestKafkaSASL(t *testing.T) {
 
 // documentedUsers defines each user of docs/security.md with the grants that it lists.
 func documentedUsers(t *testing.T, users ...string) string {
-	page, err := os.ReadFile(filepath.Join(harness.Root(t), "docs", "security.md"))
-	harness.Must(t, err)
+	page := string(harness.ReadPage(t, "docs/security.md").Section(t, "Grants"))
 	var xml strings.Builder
 	for _, user := range users {
 		fmt.Fprintf(&xml, "<%s><password>%s</password><profile>default</profile><networks><ip>127.0.0.1</ip></networks><grants>", user, password)
-		for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO `+user+`;`).FindAllSubmatch(page, -1) {
+		for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO `+user+`;`).FindAllStringSubmatch(page, -1) {
 			fmt.Fprintf(&xml, "<query>%s</query>", grant[1])
 		}
 		fmt.Fprintf(&xml, "</grants></%s>", user)

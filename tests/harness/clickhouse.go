@@ -57,6 +57,14 @@ func NewClickHouse(t testing.TB, options sandbox.ClickHouseOptions) *ClickHouse 
 	return &ClickHouse{ClickHouse: server}
 }
 
+// FullRelease is the chosen release, or the oldest if that is the embedded build.
+func FullRelease() sandbox.Release {
+	if sandbox.ChosenRelease().IsEmbedded() {
+		return sandbox.Oldest
+	}
+	return sandbox.ChosenRelease()
+}
+
 // ReservePort gives a free port that no other test will be given.
 func ReservePort(t testing.TB) int {
 	t.Helper()

@@ -25,6 +25,7 @@ type Shard struct {
 }
 
 // NewCluster starts a cluster of equal shards for this test alone. The options apply to every node.
+// With a password, the cluster has a secret.
 func NewCluster(t testing.TB, shards int, options sandbox.ClickHouseOptions) *Cluster {
 	t.Helper()
 	return NewClusterOf(t, shards, options, Shards(slices.Repeat([]int{1}, shards)...)...)
@@ -38,7 +39,7 @@ func NewClusterOf(t testing.TB, nodes int, options sandbox.ClickHouseOptions, sh
 	for i := range ports {
 		ports[i] = ReservePort(t)
 	}
-	options.ServerXML += remoteServers(ports, shards)
+	options.ServerXML += c.remoteServers(ports, shards)
 	for _, port := range ports {
 		options.NativePort = port
 		c.Nodes = append(c.Nodes, NewClickHouse(t, options))
@@ -63,13 +64,16 @@ func (c *Cluster) Rearrange(t testing.TB, shards ...Shard) {
 		ports = append(ports, node.NativePort)
 	}
 	for _, node := range c.Nodes {
-		node.ServerXML = c.options.ServerXML + remoteServers(ports, shards)
+		node.ServerXML = c.options.ServerXML + c.remoteServers(ports, shards)
 		Must(t, node.Restart())
 	}
 }
 
-func remoteServers(ports []int, shards []Shard) string {
+func (c *Cluster) remoteServers(ports []int, shards []Shard) string {
 	var xml strings.Builder
+	if c.options.Password != "" {
+		xml.WriteString("<secret>between-nodes</secret>") // As in the manual.
+	}
 	for _, shard := range shards {
 		fmt.Fprintf(&xml, "<shard><weight>%d</weight><internal_replication>true</internal_replication>", shard.Weight)
 		for _, node := range shard.Replicas {

@@ -29,7 +29,11 @@ func (d *Database) HTTPDSN() string { return d.Server.HTTPDSN(d.Name) }
 
 // Command is a skyhouse command aimed at this database, through SKYHOUSE_CLICKHOUSE.
 func (d *Database) Command(args ...string) Command {
-	return Command{Args: args, Env: []string{"SKYHOUSE_CLICKHOUSE=" + d.DSN()}}
+	env := []string{"SKYHOUSE_CLICKHOUSE=" + d.DSN()}
+	if d.Server.Password != "" {
+		env = append(env, "SKYHOUSE_CLICKHOUSE_PASSWORD="+d.Server.Password)
+	}
+	return Command{Args: args, Env: env}
 }
 
 // Run runs a command on this database to its end, whatever the exit code.
@@ -53,9 +57,20 @@ func (d *Database) Start(t testing.TB, args ...string) *Process {
 // Load loads segments through a file and `skyhouse load`.
 func (d *Database) Load(t testing.TB, segments ...*traffic.Segment) Result {
 	t.Helper()
+	return d.MustRun(t, "load", WriteSegments(t, segments...))
+}
+
+// WriteSegments writes a file that `skyhouse load` takes, and gives its path.
+func WriteSegments(t testing.TB, segments ...*traffic.Segment) string {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "segments.pb")
 	Must(t, traffic.WriteDelimited(path, slices.Values(segments)))
-	return d.MustRun(t, "load", path)
+	return path
+}
+
+// Generate gives segments of made-up traffic. Each seed gives others.
+func Generate(seed uint64, count int) []*traffic.Segment {
+	return slices.Collect(traffic.Generate(traffic.Options{Seed: seed, Count: count}))
 }
 
 // Drain runs the loader until it has caught up. Calls for one database and topic share a group.
@@ -178,6 +193,16 @@ func (d *Database) Truncate(t testing.TB) {
 		WHERE database = currentDatabase() AND active AND rows > 0 AND NOT match(table, '^(schema|setting)_')`) {
 		d.Exec(t, "TRUNCATE TABLE `"+table+"`")
 	}
+}
+
+// BrokenRollupError is in the error of an insert while a rollup is broken.
+const BrokenRollupError = "out_of_order"
+
+// BreakRollup makes dws_trace_service_min_state refuse every row, so that a batch reaches only some of the tables.
+func (d *Database) BreakRollup(t testing.TB) (mend func()) {
+	const alter = "ALTER TABLE dws_trace_service_min_state "
+	d.Exec(t, alter+"ADD CONSTRAINT "+BrokenRollupError+" CHECK request_count = 0")
+	return func() { d.Exec(t, alter+"DROP CONSTRAINT "+BrokenRollupError) }
 }
 
 var (

@@ -87,6 +87,13 @@ func Eventually(t testing.TB, check func() error) {
 	}
 }
 
+// InTurn runs a part of a test that the later parts build on.
+func InTurn(t *testing.T, name string, run func(*testing.T)) {
+	if !t.Run(name, run) {
+		t.FailNow()
+	}
+}
+
 // Must fails the test if err is not nil.
 func Must(t testing.TB, err error) {
 	t.Helper()

@@ -5,7 +5,12 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"io"
+	"log"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"sync/atomic"
 	"testing"
 )
@@ -41,6 +46,19 @@ func (c *ClickHouse) HTTPSProxy(t testing.TB, secure *tls.Config) *Proxy {
 	return newProxy(t, c.HTTPAddr(), secure, func(_ *Proxy, client, server net.Conn) {
 		bothWays(func() { _, _ = io.Copy(server, client) }, func() { _, _ = io.Copy(client, server) })
 	})
+}
+
+// RelayHTTP stands in front of the HTTP port, lets edit see and change each request, and gives its own host:port.
+func (c *ClickHouse) RelayHTTP(t testing.TB, edit func(*http.Request)) string {
+	relay := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(&url.URL{Scheme: "http", Host: c.HTTPAddr()})
+			edit(r.Out)
+		},
+		Transport: &http.Transport{}, ErrorLog: log.New(io.Discard, "", 0),
+	})
+	t.Cleanup(relay.Close)
+	return relay.Listener.Addr().String()
 }
 
 // SwitchOffDeduplication gives every later insert through a ClickHouse proxy a token of its own.

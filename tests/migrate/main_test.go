@@ -63,7 +63,7 @@ func (p project) refuses(t *testing.T, command string, texts ...string) {
 func schemaOf(t *testing.T, db *harness.Database) []string {
 	t.Helper()
 	return db.Server.Database("system").Column(t,
-		"SELECT replaceAll(create_table_query, concat(database, '.'), '') FROM tables WHERE database = ? ORDER BY name", db.Name)
+		"SELECT replaceRegexpAll(create_table_query, concat('\\\\b', database, '\\\\b\\\\.{0,1}'), '') FROM tables WHERE database = ? ORDER BY name", db.Name)
 }
 
 func wantSchema(t *testing.T, want []string, db *harness.Database) {

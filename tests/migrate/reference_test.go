@@ -28,8 +28,8 @@ func TestReference(t *testing.T) {
 		if *update {
 			docs.Write(t, name, text)
 		}
-		// A full server may be of another release, which prints SQL in its own way.
-		if diff := cmp.Diff(docs.Read(t, name), text); diff != "" && (name == "schema.md" || !sandbox.FullServer()) {
+		// Each release prints SQL in its own way.
+		if diff := cmp.Diff(docs.Read(t, name), text); diff != "" && (name == "schema.md" || db.Server.Release == sandbox.Newest) {
 			t.Errorf("docs/%s is out of date: run `%s`\n%.2000s", name, regenerate, diff)
 		}
 	}

@@ -6,9 +6,6 @@ import (
 	"html"
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -20,16 +17,20 @@ import (
 func TestOldServerIsRefused(t *testing.T) {
 	t.Parallel()
 	db := harness.SharedClickHouse(t).Missing(t)
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(&url.URL{Scheme: "http", Host: db.Server.HTTPAddr()})
-		if r.Out.Body != nil {
-			query, _ := io.ReadAll(r.Out.Body)
-			r.Out.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(query, []byte("version()"), []byte("'25.8.11'"))))
+	address := db.Server.RelayHTTP(t, func(request *http.Request) {
+		if request.Body != nil {
+			query, _ := io.ReadAll(request.Body)
+			request.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(query, []byte("version()"), []byte("'25.3.11'"))))
 		}
-	}, Transport: &http.Transport{}})
-	defer proxy.Close()
-	harness.Run(t, "migrate", "up", "--clickhouse", proxy.URL+"/"+db.Name).WantExit(t, 1, "is version 25.8.11: upgrade it to")
+	})
+	harness.Run(t, "migrate", "up", "--clickhouse", "http://"+address+"/"+db.Name).WantExit(t, 1, "is version 25.3.11: upgrade it to 25.8")
 	db.Server.Database("system").Want(t, 0, "SELECT count() FROM databases WHERE name = ?", db.Name)
+}
+
+func TestCloudIsRefused(t *testing.T) {
+	t.Parallel()
+	db := harness.SharedClickHouse(t).Missing(t)
+	harness.Run(t, "migrate", "up", "--clickhouse", db.DSN()+"?cloud_mode=1").WantExit(t, 1, "is ClickHouse Cloud")
 }
 
 func adminXML(password string) string {

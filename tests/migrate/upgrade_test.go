@@ -1,14 +1,7 @@
 package migrate
 
 import (
-	"bytes"
-	"compress/gzip"
-	"flag"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"skyhouse/tests/harness"
@@ -16,66 +9,42 @@ import (
 	"skyhouse/tests/traffic"
 )
 
-var release = flag.String("release", "", "save the built-in schema under this name in testdata/releases")
-
-// TestUpgrade fills a database of each saved release, and upgrades it to today's schema and
-// then to a made-up next one. A saved release is its plan for an empty database, records and all.
+// TestUpgrade lets each released binary fill a database and leave a batch unfinished, and goes on with today's.
 func TestUpgrade(t *testing.T) {
 	t.Parallel()
-	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{})
-	if *release != "" {
-		saveRelease(t, server.Database("obs_dw").MustRun(t, "migrate", "plan").Stdout)
-	}
-	next := harness.NewWarehouse(t)
-	next.AddMigration(t, "ALTER TABLE dwd_trace_segment ADD COLUMN IF NOT EXISTS span_count UInt32", "")
-	next.Edit(t, "views/detail/dwd_trace_segment_mv.sql", "trace_id, segment_id,", "length(span_list.spanId) AS span_count, trace_id, segment_id,")
-	next.Edit(t, "dictionaries/pipeline_settings.sql", "COMMENT '", "COMMENT 'Next. ")
-	fresh := project{server.Missing(t), next}
-	fresh.succeeds(t, "up")
-
-	releases, err := filepath.Glob("testdata/releases/*.sql.gz")
-	if err != nil || len(releases) == 0 {
-		t.Fatalf("no release is saved (%v): run this test with -release NAME", err)
-	}
-	for _, path := range releases {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			p := project{server.Database("obs_dw"), next}
-			restoreRelease(t, p.Database, path)
+	for _, format := range harness.ReleasedFormats(t) {
+		t.Run("from format "+format, func(t *testing.T) {
+			// The first release runs on no older server.
+			kafka := harness.SharedKafka(t)
+			server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{Release: sandbox.Newest, OutboundBroker: kafka.Addr()})
+			db, topic := server.Missing(t), kafka.NewTopic(t, 2)
+			released := func(args ...string) harness.Command {
+				command := db.Command(args...)
+				command.Program = harness.ReleasedBinary(t, format)
+				return command
+			}
+			drain := []string{"run", "--drain", "--brokers", kafka.Addr(), "--topic", topic, "--group", topic, "--workers", "1"}
 			segments := slices.Collect(traffic.Generate(traffic.Options{Seed: 2, Count: 300}))
-			p.Load(t, segments[:200]...)
-			p.MustRun(t, "migrate", "up", "--allow-drop")
-			p.succeeds(t, "up")
-			p.Load(t, segments[200:]...)
 
-			wantSchema(t, schemaOf(t, fresh.Database), p.Database)
-			p.WantExact(t, harness.NewTotals(segments...))
-			p.Want(t, 100, "SELECT countIf(span_count > 0) FROM dwd_trace_segment")
-			p.succeeds(t, "up", "nothing to do")
+			released("migrate", "up").Run(t).WantExit(t, 0)
+			kafka.ProduceSegments(t, topic, segments[:100]...)
+			released(drain...).Run(t).WantExit(t, 0)
+			kafka.ProduceSegments(t, topic, segments[100:200]...)
+			mend := db.BreakRollup(t)
+			loader := released(drain...).Start(t)
+			loader.WaitLog(t, harness.BrokenRollupError)
+			loader.Terminate(t)
+			mend()
+			db.Want(t, 1, "SELECT count() FROM unfinished_batches")
+
+			db.MustRun(t, "migrate", "up")
+			kafka.ProduceSegments(t, topic, segments[200:]...)
+			db.MustRun(t, drain...).WantExit(t, 0, "replaying an unfinished batch")
+
+			db.WantExact(t, harness.NewTotals(segments...))
+			db.Run(t, "migrate", "up").WantExit(t, 0, "nothing to do")
+			db.Run(t, "migrate", "status").WantExit(t, 0, "up to date")
+			wantSchema(t, schemaOf(t, server.Migrated(t)), db)
 		})
-	}
-}
-
-func saveRelease(t *testing.T, plan string) {
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, script, _ := strings.Cut(plan, "\n") // The first line names the test's server.
-	_, err := io.WriteString(packer, script)
-	harness.Must(t, err)
-	harness.Must(t, packer.Close())
-	harness.Warehouse{Dir: "testdata"}.Write(t, "releases/"+*release+".sql.gz", packed.String())
-}
-
-func restoreRelease(t *testing.T, db *harness.Database, path string) {
-	packed, err := os.ReadFile(path)
-	harness.Must(t, err)
-	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	harness.Must(t, err)
-	plan, err := io.ReadAll(unpacker)
-	harness.Must(t, err)
-	script, system := statements(string(plan)), db.Server.Database("system")
-	system.Exec(t, "DROP DATABASE IF EXISTS "+db.Name+" SYNC")
-	system.Exec(t, script[0])
-	for _, statement := range script[1:] {
-		db.Exec(t, statement)
 	}
 }

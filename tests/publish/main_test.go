@@ -196,13 +196,20 @@ func (p pipeline) counts(t testing.TB, minute time.Time) map[string][]int {
 	return counts
 }
 
-// read leaves out what earlier cases sent, and what has no header, which is the junk that a test wrote.
+// read leaves out what earlier cases sent, and the junk that a test wrote.
 func (p pipeline) read(t testing.TB, topic string) []*kgo.Record {
 	t.Helper()
 	return slices.DeleteFunc(p.broker.Read(t, topic), func(r *kgo.Record) bool {
-		return len(r.Headers) == 0 || r.Offset < p.earlier[topic][r.Partition].Offset
+		return slices.ContainsFunc(r.Headers, isJunkHeader) || r.Offset < p.earlier[topic][r.Partition].Offset
 	})
 }
+
+const junkHeader = "junk"
+
+func isJunkHeader(header kgo.RecordHeader) bool { return header.Key == junkHeader }
+
+// writesHeaders reports whether the server can, and so can also keep the key out of a message.
+func (p pipeline) writesHeaders() bool { return p.Server.Release != sandbox.Oldest }
 
 func minutesAgo(n int) time.Time {
 	return time.Now().Truncate(time.Minute).Add(-time.Duration(n) * time.Minute)

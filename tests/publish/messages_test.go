@@ -52,7 +52,7 @@ func TestCaptureIsPublishedOnce(t *testing.T) {
 		t.Fatalf("%d messages for %d edges, want one for several", len(messages), len(edges))
 	}
 	want(t, "edge message", "["+strings.Join(edges, ",")+"]", string(messages[0].Value))
-	want(t, "its header", tableHeader("dwd_trace_topology"), messages[0].Headers)
+	want(t, "its header", p.tableHeader("dwd_trace_topology"), messages[0].Headers)
 
 	sent := p.rollupObjects(t)
 	for level := range keysOfLevel {
@@ -83,6 +83,9 @@ func (p pipeline) writeJunk(t *testing.T) {
 		value := fmt.Appendf(nil, `{"time":%d,"request_count":1,"revision":1}`, day*86400)
 		records = append(records, &kgo.Record{Topic: rollupTopic, Value: value})
 	}
+	for _, record := range records {
+		record.Headers = []kgo.RecordHeader{{Key: junkHeader}}
+	}
 	p.broker.ProduceRecords(t, records)
 }
 
@@ -103,11 +106,15 @@ func (p pipeline) rollupObjects(t *testing.T) map[string][]string {
 		var key []any
 		harness.Must(t, json.Unmarshal(record.Key, &key))
 		want(t, "key", append(wantKey, strconv.FormatInt(r.Time, 10)), key)
-		want(t, "header", tableHeader("dws_trace_"+r.Level+"_min"), record.Headers)
+		want(t, "header", p.tableHeader("dws_trace_"+r.Level+"_min"), record.Headers)
 		if time.Since(time.UnixMilli(r.Revision)).Abs() > time.Hour || strings.Contains(string(record.Value), `\/`) {
 			t.Errorf("want a revision of about now and no escaped slash: %s", record.Value)
 		}
 
+		if !p.writesHeaders() {
+			want[any](t, "key in the message", key, object["key"])
+			delete(object, "key")
+		}
 		delete(object, "revision")
 		objects[r.Level] = append(objects[r.Level], canonical(t, object))
 	}
@@ -138,7 +145,10 @@ func canonical(t *testing.T, object map[string]any) string {
 	return string(text)
 }
 
-func tableHeader(table string) []kgo.RecordHeader {
+func (p pipeline) tableHeader(table string) []kgo.RecordHeader {
+	if !p.writesHeaders() {
+		return nil
+	}
 	return []kgo.RecordHeader{{Key: "table", Value: []byte(table)}}
 }
 

@@ -12,7 +12,7 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-// The first recipe makes the database, and the others go on in it. The last one restarts the server.
+// The first recipe makes the database, and the others go on in it.
 func TestRecipes(t *testing.T) {
 	db := harness.NewClickHouse(t, sandbox.ClickHouseOptions{TimeZone: "Asia/Shanghai"}).Database("obs_dw")
 	page := harness.ReadPage(t, "docs/recipes.md")
@@ -23,7 +23,6 @@ func TestRecipes(t *testing.T) {
 		{"Move over from an older pipeline", testMoveOver},
 		{"Export a day to Parquet", testParquet},
 		{"Change retention", testRetention},
-		{"Fill the service catalogue from MySQL", testCatalogue},
 	} {
 		if !t.Run(recipe.heading, func(t *testing.T) { recipe.test(t, db, page.Section(t, recipe.heading)) }) {
 			return

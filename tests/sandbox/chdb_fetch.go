@@ -32,14 +32,14 @@ func chdbLibrary() (string, error) {
 	system := runtime.GOOS + "/" + runtime.GOARCH
 	build, known := chdbBuilds[system]
 	if !known {
-		return "", fmt.Errorf("ClickHouse has no embedded build for %s: put a `clickhouse` binary on PATH", system)
+		return "", fmt.Errorf("ClickHouse has no embedded build for %s: set %s to the path of a clickhouse binary", system, ReleaseVariable)
 	}
 	spec := "@chdb/lib-" + build.platform + "@" + chdbVersion
 	dir, err := Cached("chdb-"+chdbVersion+"-"+build.platform, func(dir string) error {
 		integrity := cmp.Or(build.integrity, os.Getenv(integrityVariable))
 		if integrity == "" {
-			return fmt.Errorf("no hash is pinned for %s: put a `clickhouse` binary on PATH, or set %s to the output of `npm view %s dist.integrity`",
-				system, integrityVariable, spec)
+			return fmt.Errorf("no hash is pinned for %s: set %s to the path of a clickhouse binary, or %s to the output of `npm view %s dist.integrity`",
+				system, ReleaseVariable, integrityVariable, spec)
 		}
 		return fetchPackage(dir, spec, integrity)
 	})
@@ -58,7 +58,7 @@ func fetchPackage(dir, spec, integrity string) error {
 	pack := exec.Command("npm", "pack", "--loglevel=error", "--ignore-scripts", spec)
 	pack.Dir = dir
 	if output, err := pack.CombinedOutput(); err != nil {
-		return fmt.Errorf("npm pack %s (install npm, or put a `clickhouse` binary on PATH): %w\n%s", spec, err, output)
+		return fmt.Errorf("npm pack %s (this needs npm): %w\n%s", spec, err, output)
 	}
 	archives, _ := filepath.Glob(filepath.Join(dir, "*.tgz"))
 	if len(archives) != 1 {

@@ -1,16 +1,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -19,6 +17,8 @@ import (
 type ClickHouseOptions struct {
 	// Dir holds the configuration, data and log. The caller removes it.
 	Dir string
+	// Release is ChosenRelease if empty.
+	Release Release
 	// NativePort and HTTPPort are picked if zero. To know them ahead, use ReservePort.
 	NativePort, HTTPPort int
 	// TimeZone is the server's zone, UTC if empty.
@@ -28,6 +28,8 @@ type ClickHouseOptions struct {
 	// ServerXML and UsersXML are merged into config.xml and users.xml. They hold what goes
 	// inside <clickhouse>, such as <remote_servers>...</remote_servers> or <users>...</users>.
 	ServerXML, UsersXML string
+	// Password is that of the default user. The embedded build cannot have one.
+	Password string
 	// Settings go into the profile of the default user.
 	Settings map[string]string
 	// Env adds variables, as NAME=value, for from_env in the XML.
@@ -43,18 +45,12 @@ type ClickHouse struct {
 	keepAlive io.Closer
 }
 
-// FullServer reports whether a `clickhouse` binary is on PATH. If not, the sandbox runs the
-// embedded build, which has no replication, ON CLUSTER, TLS or SQL-made users.
-func FullServer() bool {
-	_, err := exec.LookPath("clickhouse")
-	return err == nil
-}
-
 // StartClickHouse starts a server and waits until it answers.
 func StartClickHouse(options ClickHouseOptions) (*ClickHouse, error) {
 	if !filepath.IsAbs(options.Dir) {
 		return nil, fmt.Errorf("the folder for ClickHouse must be an absolute path, not %q", options.Dir)
 	}
+	options.Release = cmp.Or(options.Release, ChosenRelease())
 	c := &ClickHouse{ClickHouseOptions: options}
 	if err := c.start(); err != nil {
 		return nil, err
@@ -85,34 +81,6 @@ func (c *ClickHouse) start() error {
 	}
 	c.process = process
 	return nil
-}
-
-func (c *ClickHouse) command() (*exec.Cmd, error) {
-	config := filepath.Join(c.Dir, "config.xml")
-	if FullServer() {
-		return exec.Command("clickhouse", "server", "--config-file", config), nil
-	}
-	library, err := chdbLibrary()
-	if err != nil {
-		return nil, err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(self,
-		"--path", filepath.Join(c.Dir, "data"), "--config-file", config,
-		"--listen_host", "127.0.0.1", "--tcp_port", strconv.Itoa(c.NativePort), "--http_port", strconv.Itoa(c.HTTPPort),
-		"--log-level", "warning", "--logger.console", "1", "--poll_interval", "1",
-		"--query", "SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP; SELECT * FROM file(3, 'LineAsString', 'line String') FORMAT Null")
-	cmd.Args[0] = "clickhouse"
-	cmd.Env = append(os.Environ(), hostVariable+"="+library)
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	cmd.ExtraFiles, c.keepAlive = []*os.File{reader}, writer
-	return cmd, nil
 }
 
 func (c *ClickHouse) answers() bool {
@@ -177,11 +145,17 @@ var httpClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true
 // Query runs one statement over HTTP. The answer is tab-separated
 // unless the statement has a FORMAT.
 func (c *ClickHouse) Query(ctx context.Context, database, sql string) (string, error) {
+	return c.QueryAs(ctx, "default", c.Password, database, sql)
+}
+
+// QueryAs is Query for another user.
+func (c *ClickHouse) QueryAs(ctx context.Context, user, password, database, sql string) (string, error) {
 	settings := url.Values{"database": {database}, "wait_end_of_query": {"1"}}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.HTTPAddr()+"/?"+settings.Encode(), strings.NewReader(sql))
 	if err != nil {
 		return "", err
 	}
+	request.SetBasicAuth(user, password)
 	response, err := httpClient.Do(request)
 	if err != nil {
 		return "", err

@@ -26,10 +26,17 @@ const serverXML = `
 <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
 `
 
-// Only a full server replicates, and it needs a port to exchange parts.
-const interserverXML = `
+// Only a full server keeps SQL users and replicates. Inside a wheel it is not the binary that it expects to be.
+const fullServerXML = `
+<access_control_path>%[1]s/data/access/</access_control_path>
+<interserver_listen_host>127.0.0.1</interserver_listen_host>
 <interserver_http_host>127.0.0.1</interserver_http_host>
-<interserver_http_port>%d</interserver_http_port>
+<interserver_http_port>%[2]d</interserver_http_port>
+<skip_binary_checksum_checks>true</skip_binary_checksum_checks>
+<mlock_executable>false</mlock_executable>
+<remap_executable>false</remap_executable>
+<send_crash_reports><enabled>false</enabled></send_crash_reports>
+<shutdown_wait_unfinished>1</shutdown_wait_unfinished>
 `
 
 // With librdkafka's own timeouts, a dead broker would hold a refresh for five minutes.
@@ -45,12 +52,11 @@ const outboundXML = `
 </skyhouse_kafka></named_collections>
 `
 
-// The embedded build logs itself in as `default`, and does not start if that user has a password.
 const usersXML = `
 <profiles><default>%s</default></profiles>
 <quotas><default/></quotas>
 <users><default>
-  <password></password>
+  <password>%s</password>
   <networks><ip>127.0.0.1</ip></networks>
   <profile>default</profile>
   <quota>default</quota>
@@ -67,7 +73,10 @@ const QueryLogsXML = `
 `
 
 // Without this file the embedded build loses its system logs at the first restart.
-const systemDatabaseSQL = "ATTACH DATABASE _ UUID '11111111-1111-4111-8111-111111111111'\nENGINE = Atomic\n"
+const (
+	systemDatabasePath = "data/metadata/system.sql"
+	systemDatabaseSQL  = "ATTACH DATABASE _ UUID '11111111-1111-4111-8111-111111111111'\nENGINE = Atomic\n"
+)
 
 func (c *ClickHouse) writeConfig() error {
 	server := fmt.Sprintf(serverXML, html.EscapeString(c.Dir), c.NativePort, c.HTTPPort, html.EscapeString(c.timeZone()))
@@ -79,17 +88,17 @@ func (c *ClickHouse) writeConfig() error {
 		profile += fmt.Sprintf("<%s>%s</%[1]s>", name, html.EscapeString(value))
 	}
 	files := map[string]string{
-		"users.xml":          document(fmt.Sprintf(usersXML, profile)),
+		"users.xml":          document(fmt.Sprintf(usersXML, profile, html.EscapeString(c.Password))),
 		"users.d/extra.xml":  document(c.UsersXML),
 		"config.d/extra.xml": document(c.ServerXML),
 	}
-	if FullServer() {
+	if !c.Release.IsEmbedded() {
 		if err := settlePort("ClickHouse's replication", &c.interserverPort); err != nil {
 			return err
 		}
-		server += fmt.Sprintf(interserverXML, c.interserverPort)
-	} else {
-		files["data/metadata/system.sql"] = systemDatabaseSQL
+		server += fmt.Sprintf(fullServerXML, html.EscapeString(c.Dir), c.interserverPort)
+	} else if _, err := os.Stat(filepath.Join(c.Dir, systemDatabasePath)); err != nil {
+		files[systemDatabasePath] = systemDatabaseSQL
 	}
 	files["config.xml"] = document(server)
 

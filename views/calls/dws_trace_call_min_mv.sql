@@ -60,5 +60,5 @@ FROM
 LEFT ARRAY JOIN callers.1 AS parent, callers.2 AS parent_endpoint, callers.3 AS parent_address
 GROUP BY time, kind, source, target, source_endpoint, target_endpoint, address, component_id
 -- No branch here throws, so none needs its rows picked out first.
-SETTINGS short_circuit_function_evaluation = 'disable', enable_lazy_columns_replication = 0
+SETTINGS short_circuit_function_evaluation = 'disable' /* since 26.3: , enable_lazy_columns_replication = 0 */
 COMMENT 'Fills the call rollup'

@@ -1,6 +1,5 @@
 -- Only the spans can tell the number of calls, and parsing them all would cost as much as loading.
 -- So it looks at the minutes of interrupted batches, which is where a crash loses a part.
--- It counts by the rule of dws_trace_call_min_mv.
 CREATE VIEW check_calls_against_detail
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
@@ -20,18 +19,9 @@ FROM
     SELECT time, sum(in_spans) AS wanted, sum(in_table) AS found
     FROM
     (
-        SELECT
-            toStartOfMinute(skyhouse_span_start(span.startTime, start_time, loaded_at)) AS time,
-            sum(if(span.spanType = 'Entry', greatest(length(span.refs), 1), 1)) AS in_spans,
-            toUInt64(0) AS in_table
-        FROM dwd_trace_segment
-        ARRAY JOIN JSONExtract(
-            spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))'
-        ) AS span
-        WHERE toStartOfMinute(start_time) GLOBAL IN (SELECT arrayJoin(_suspects) - arrayJoin([0, 60]))
-          AND loaded_at <= _settled
-          AND (span.spanType = 'Entry' OR (span.spanType = 'Exit' AND span.peer != ''))
-          AND (NOT span.skipAnalysis OR (span.spanType = 'Exit' AND span.spanLayer IN ('Database', 'Cache', 'MQ')))
+        SELECT time, sum(calls) AS in_spans, toUInt64(0) AS in_table
+        FROM span_calls
+        WHERE toStartOfMinute(segment_start) GLOBAL IN (SELECT arrayJoin(_suspects) - arrayJoin([0, 60])) AND loaded_at <= _settled
         GROUP BY time
         UNION ALL
         SELECT time, 0, sum(request_count)

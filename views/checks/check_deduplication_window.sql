@@ -3,7 +3,10 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT DISTINCT
     table,
     toDate(now(), 'UTC') AS day,
-    concat('a retry would count twice in it: run ALTER TABLE ', database, '.', table, ' MODIFY SETTING ', setting, ' = 20000') AS finding
+    concat(
+        if(batches = 0, 'a retry would count twice in it', 'it forgets a batch within a day, so a longer outage stops loading'),
+        ': run ALTER TABLE ', database, '.', table, ' MODIFY SETTING ', setting, if(batches = 0, ' = 20000', '_seconds = 2592000')
+    ) AS finding
 FROM deduplication_windows
-WHERE batches = 0
-COMMENT 'Tables that an insert reaches and that have no deduplication window'
+WHERE batches = 0 OR seconds < 86400
+COMMENT 'Tables that an insert reaches and whose deduplication window is missing or too short'

@@ -1,5 +1,17 @@
 -- Only event_time reads the payloads.
 CREATE VIEW landed_records
+(
+    landing_table   String        COMMENT 'Table that holds the record',
+    loaded_at       DateTime64(3) COMMENT 'When its batch was formed',
+    batch_id        String        COMMENT 'Its batch',
+    stream_id       String        COMMENT 'Identity of its topic or file',
+    kafka_topic     String        COMMENT 'Its topic',
+    kafka_partition Int32         COMMENT 'Its partition',
+    kafka_offset    Int64         COMMENT 'Its offset',
+    is_retry        Bool          COMMENT 'It was rejected before',
+    detail_table    String        COMMENT 'Table that stores it if it is usable',
+    event_time      DateTime64(3) COMMENT 'Time under which it is stored'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     'ods_trace_segment' AS landing_table, loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
@@ -11,5 +23,5 @@ SELECT
     'ods_log', loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
     'dwd_log',
     if(JSONExtractInt(payload, 'timestamp') > 0, skyhouse_time(JSONExtractInt(payload, 'timestamp')), kafka_time)
-FROM ods_log
+FROM ods_log AS log
 COMMENT 'The position of each record in the landing tables, and where and under which time it is stored if it is usable'

@@ -2,6 +2,9 @@ CREATE VIEW publisher_runs
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT view AS publisher, status, last_success_time, next_refresh_time, exception
 FROM clusterAllReplicas('{cluster}', system.view_refreshes)
-WHERE concat(database, '_local') = '{local}' AND view IN ('topology_publisher', 'rollup_publisher')
+WHERE database = '{database}' AND view IN ('topology_publisher', 'rollup_publisher')
+-- Each replica of the publishing shard has the publishers. One that fails matters most.
+ORDER BY exception != '' DESC, last_success_time DESC
+LIMIT 1 BY view
 SETTINGS skip_unavailable_shards = 1
 COMMENT 'How the latest run of each installed publisher went, on whichever node. A run against a dead broker shows as a success'

@@ -4,7 +4,7 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH (
     SELECT hex(toUInt16(sum(cityHash64(engine_full))))
     FROM system.tables
-    WHERE concat(database, '_local') = '{local}' AND name IN ('ods_trace_segment', 'ods_log')
+    WHERE database = '{database}' AND name IN ('ods_trace_segment', 'ods_log')
 ) AS _keys
 SELECT concat(
     'weights ', arrayStringConcat(arrayMap(shard -> shard.2, arraySort(groupArray((shard_num, shard_weight)))), ':'),

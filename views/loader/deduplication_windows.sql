@@ -1,44 +1,79 @@
 CREATE VIEW deduplication_windows
+(
+    database      String COMMENT 'Database of the table',
+    table         String COMMENT 'Table that an insert into a landing table reaches',
+    setting       String COMMENT 'Name of the setting that holds its window',
+    parts         UInt64 COMMENT 'How many parts it remembers the tokens of',
+    batches       UInt64 COMMENT 'How many batches that is, at least',
+    seconds       Nullable(UInt64) COMMENT 'How long a replicated table remembers a token. NULL: time does not matter',
+    missing_parts UInt64 COMMENT 'Parts whose tokens it has, and whose rows it has yet to fetch from another replica'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
-    -- currentDatabase() would be that of the reader, not of this view.
-    (SELECT any(_database) FROM schema_migrations) AS _here,
+    '(\\w+|`(?:[^`\\\\]|\\\\.)*`)' AS _name,
+    -- Older servers name the target of a materialized view only in its text.
     (
         SELECT groupArray((
             (database, name),
-            arrayPushBack(arrayZip(dependencies_database, dependencies_table), (target_database, target_table))
+            arrayMap(
+                quoted -> replaceRegexpAll(quoted, '^`|`$|\\\\(.)', '\\1'),
+                extractGroups(create_table_query, concat('^CREATE MATERIALIZED VIEW ', _name, '\\.', _name, ' TO ', _name, '\\.', _name))
+            ) AS names,
+            if(empty(names), (database, concat('.inner_id.', toString(uuid))), (names[3], names[4]))
         ))
         FROM system.tables
-        WHERE notEmpty(dependencies_table) OR target_table != ''
-    ) AS _flows,
-    -- Each round follows the flows one step further.
+        WHERE engine = 'MaterializedView'
+    ) AS _views,
+    (
+        SELECT groupArrayArray(arrayMap(view -> ((database, name), view), arrayZip(dependencies_database, dependencies_table)))
+        FROM system.tables
+        WHERE engine != 'View' AND notEmpty(dependencies_table)
+    ) AS _readers,
+    -- Each round follows the rows one step further: from a table to its views, or from a view to its target.
     assumeNotNull((
         SELECT arrayFold(
-            (found, round) -> arrayDistinct(arrayConcat(found, arrayFlatten(arrayFilter(flow -> has(found, flow.1), _flows).2))),
+            (found, round) -> arrayDistinct(arrayConcat(
+                found,
+                arrayFilter(reader -> has(found, reader.1), _readers).2,
+                arrayFilter(view -> has(found, view.1), _views).3
+            )),
             range(50),
-            [(assumeNotNull(_here), 'ods_trace_segment'), (assumeNotNull(_here), 'ods_log')]
+            [('{local}', 'ods_trace_segment'), ('{local}', 'ods_log')]
         )
     )) AS _reached,
-    if(startsWith(engine, 'Replicated'), 'replicated_deduplication_window', 'non_replicated_deduplication_window') AS _setting,
     (
         SELECT mapFromArrays(groupArray(name), groupArray(value))
         FROM system.merge_tree_settings
-        WHERE name LIKE '%replicated\\_deduplication\\_window'
-    ) AS _defaults
+        WHERE name LIKE '%replicated\\_deduplication\\_window%'
+    ) AS _defaults,
+    -- A table's own value comes first, and a map gives the first value of a key.
+    mapConcat(
+        mapFromArrays(
+            extractAll(engine_full, ' (\\w*replicated_deduplication_window\\w*) = \'?\\d+'),
+            extractAll(engine_full, ' \\w*replicated_deduplication_window\\w* = \'?(\\d+)')
+        ),
+        _defaults
+    ) AS _values,
+    match(engine, '^(Replicated|Shared)') AS _is_replicated
 SELECT
-    database,
-    name AS table,
-    _setting AS setting,
-    toUInt64(coalesce(
-        nullIf(extract(substring(engine_full, position(engine_full, concat(' ', _setting, ' = ')) AS _at), '^ \\w+ = \'?(\\d+)'), ''),
-        _defaults[_setting]
-    )) AS parts,
+    t.database AS database,
+    t.name AS table,
+    if(_is_replicated, 'replicated_deduplication_window', 'non_replicated_deduplication_window') AS setting,
+    toUInt64(_values[setting]) AS parts,
     -- A batch makes a part for each day that it touches: at most 9 within the accepted window of times.
-    intDiv(parts, 10) AS batches
-FROM system.tables
-WHERE has(_reached.1, database)
-  AND has(_reached, (database, name))
-  AND engine LIKE '%MergeTree'
-  -- It must see every attempt at a batch, and seeing one twice changes nothing.
-  AND name != 'rollup_minutes'
+    intDiv(parts, 10) AS batches,
+    if(_is_replicated, toUInt64(_values['replicated_deduplication_window_seconds']), NULL) AS seconds,
+    missing.parts AS missing_parts
+FROM
+(
+    SELECT database, name, engine, engine_full
+    FROM system.tables
+    WHERE has(_reached.1, database)
+      AND has(_reached, (database, name))
+      AND engine LIKE '%MergeTree'
+      -- It must see every attempt at a batch, and seeing one twice changes nothing.
+      AND name != 'rollup_minutes'
+) AS t
+LEFT JOIN (SELECT table, count() AS parts FROM pending_fetches GROUP BY table) AS missing ON missing.table = t.name
+SETTINGS join_use_nulls = 0
 COMMENT 'Each table that an insert into a landing table reaches, and how many parts it remembers the tokens of'

@@ -1,16 +1,30 @@
 -- A loader reads this before each insert. It always has one row.
 CREATE VIEW loader_gate
+(
+    draining       UInt8  COMMENT 'Loaders may only finish the batches that they have begun',
+    paused         UInt8  COMMENT 'Loaders may insert nothing',
+    hold_reason    String COMMENT 'What holds them',
+    layout         String COMMENT 'As in shard_layout',
+    quorum         UInt32 COMMENT 'Replicas that must have an insert: all that are up. 0 without replication',
+    oldest_version String COMMENT 'Oldest version of ClickHouse that an insert passes through',
+    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+WITH assumeNotNull((SELECT (replicas, length(live_replicas)) FROM replica_state)) AS _shard
 SELECT
     countIf(kind = 'drain') > 0 AS draining,
     countIf(kind = 'pause') > 0 AS paused,
     anyIf(reason, kind != 'lock') AS hold_reason,
-    ifNull((SELECT any(layout) FROM shard_layout), '') AS layout
+    ifNull((SELECT any(layout) FROM shard_layout), '') AS layout,
+    -- A replica that cannot reach Keeper does not know who is up, and must not conclude that it is alone.
+    toUInt32(if(_shard.1 > 0 AND _shard.2 = 0, 2, _shard.2)) AS quorum,
+    version() AS oldest_version,
+    concat(substringIndex(version(), '.', 2), if(_shard.1 > 0, ' replicated', '')) AS token_scheme
 FROM
 (
     SELECT argMax(kind, recorded_at) AS kind, argMax(reason, recorded_at) AS reason
     FROM schema_leases
     GROUP BY holder
     HAVING argMax(expires_at, recorded_at) > now64(3)
-)
-COMMENT 'Whether loaders are held. While draining they finish begun batches only, while paused none'
+) AS leases
+COMMENT 'Whether loaders are held, and what else they must know to insert'

@@ -23,7 +23,7 @@ SELECT
         service = '', 'no_service',
         _start_ms = 0, 'no_timed_span',
         -- These names go into Kafka messages, and one that is too large would block its publisher.
-        greatest(length(service), length(service_instance_id), arrayMax(arrayMap(length, _parents))) > 4096, 'name_too_long',
+        greatest(length(service), length(service_instance_id), arrayMax(arrayMap(parent -> length(parent), _parents))) > 4096, 'name_too_long',
         skyhouse_time_problem(start_time, loaded_at)
     ) AS reject_reason,
     trace_id,

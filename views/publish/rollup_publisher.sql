@@ -8,10 +8,11 @@ WITH
     -- One scalar, worked out before any rollup is read: every part of the query sees the same
     -- minutes, and as constants they reach the indexes.
     assumeNotNull((SELECT (started_at, settled_through, minutes, taken_up_at) FROM next_rollup_run)) AS _run,
+    assumeNotNull((SELECT is_ours FROM publishing_turn)) AS _is_our_turn,
     _run.1 AS _started_at,
     _run.2 AS _settled_through,
-    _run.3 AS _minutes,
-    _run.4 AS _taken_up_at,
+    arrayFilter(_ -> _is_our_turn, _run.3) AS _minutes,
+    arrayFilter(_ -> _is_our_turn, _run.4) AS _taken_up_at,
     dictGet('pipeline_settings', 'value', 'publish_resend_seconds') AS _resend_seconds,
     unconfirmed AS (
         SELECT
@@ -20,7 +21,7 @@ WITH
             d.sent_count = m.request_count AND d.sent_revision >= r.first_revision AS is_sent,
             d.sent_at AS sent_at,
             greatest(d.sent_revision, d.confirmed_revision) AS last_revision
-        FROM (SELECT *, cityHash64(key) AS key_hash FROM rollup_messages WHERE minute IN _minutes) AS m
+        FROM (SELECT *, cityHash64(key) AS key_hash FROM rollup_messages WHERE has(_minutes, minute)) AS m
         LEFT JOIN
         (
             SELECT
@@ -32,7 +33,7 @@ WITH
                 argMaxIf(request_count, revision, state = 'confirmed') AS confirmed_count,
                 maxIf(revision, state = 'confirmed') AS confirmed_revision
             FROM rollup_deliveries
-            WHERE time IN _minutes
+            WHERE has(_minutes, time)
             GROUP BY time, key_hash
         ) AS d ON d.time = m.minute AND d.key_hash = m.key_hash
         LEFT JOIN
@@ -63,5 +64,5 @@ FROM
         if(looked_at.1 IN (SELECT minute FROM unconfirmed), toDateTime64(0, 3), _settled_through)
     FROM (SELECT arrayJoin(arrayZip(_minutes, _taken_up_at)) AS looked_at)
 )
-SETTINGS join_use_nulls = 0
+SETTINGS join_use_nulls = 0, max_replica_delay_for_distributed_queries = 3
 COMMENT 'Sends the rows of closed minutes that are new, changed, rebuilt or overdue'

@@ -1,9 +1,11 @@
 CREATE TABLE topology_kafka_writer
 (
+    message String COMMENT 'Edges as a JSON array'
+    /* since 26.5: ,
     `_headers.name`  Array(String) COMMENT 'Names of the Kafka headers',
-    `_headers.value` Array(String) COMMENT 'Their values',
-    message          String        COMMENT 'Edges as a JSON array'
+    `_headers.value` Array(String) COMMENT 'Their values'
+    */
 )
 ENGINE = Kafka(skyhouse_kafka, kafka_topic_list = 'trace-topology-ref', kafka_group_name = 'skyhouse-{database}-unused', kafka_format = 'RawBLOB')
-SETTINGS kafka_map_virtual_columns_on_write = 1
+/* since 26.5: SETTINGS kafka_map_virtual_columns_on_write = 1 */
 COMMENT 'Writes to trace-topology-ref'

@@ -17,8 +17,9 @@ FROM
         concat('{"source":', toJSONString(source), ',"target":', toJSONString(target), ',"time":', toString(time), '}') AS json,
         sum(length(json) + 1) OVER (ORDER BY source, target ROWS UNBOUNDED PRECEDING) AS bytes_so_far
     FROM unpublished_edges
-    -- After a restart the reader needs time to catch up.
-    WHERE sent_at IS NULL OR (sent_at + toIntervalSecond(_resend_seconds) < now64(3) AND uptime() >= _resend_seconds)
+    WHERE (SELECT is_ours FROM publishing_turn)
+      -- After a restart the reader needs time to catch up.
+      AND (sent_at IS NULL OR (sent_at + toIntervalSecond(_resend_seconds) < now64(3) AND uptime() >= _resend_seconds))
 )
 GROUP BY intDiv(bytes_so_far, _message_bytes)
 SETTINGS output_format_json_escape_forward_slashes = 0

@@ -1,7 +1,5 @@
 CREATE VIEW status_storage
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
--- currentDatabase() would be that of the reader. On a cluster the data is in the local database.
-WITH (SELECT any(_database) FROM schema_migrations) AS _here
 SELECT
     table,
     sum(p.rows) AS rows,
@@ -13,8 +11,7 @@ FROM
 (
     SELECT table, sum(rows) AS rows, sum(bytes_on_disk) AS bytes, count() AS parts
     FROM system.parts
-    WHERE active AND (database = _here OR database = concat(_here, '_local'))
-      AND NOT startsWith(table, 'setting_') AND NOT startsWith(table, 'schema_')
+    WHERE active AND database = '{local}' AND NOT startsWith(table, 'setting_') AND NOT startsWith(table, 'schema_')
     GROUP BY table, partition
 ) AS p
 GROUP BY table

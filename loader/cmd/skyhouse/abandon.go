@@ -66,5 +66,5 @@ func printAbandoned(plan landing.Plan, table string, landed uint64) {
 	default:
 		fmt.Println("None of the batch will be read again.")
 	}
-	fmt.Println("Other tables may hold only a part of it. Start the loaders, then run `skyhouse check` and rebuild what it names.")
+	fmt.Println("Other tables may hold only a part of it. Start the loaders, then run `skyhouse check --repair`.")
 }

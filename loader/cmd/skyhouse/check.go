@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"skyhouse/loader/internal/database"
 	"skyhouse/loader/internal/health"
 )
 
-const mendingAdvice = "To mend a table that lacks rows or counts wrongly, run `skyhouse rebuild TABLE --from DAY --to DAY`.\n" +
-	"Start with the first one listed, which may explain the others, and check again."
+const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`."
 
-type checkCommand struct{}
+type checkCommand struct {
+	Repair bool `help:"First rebuild the tables and days that a check names. It needs the rights of rebuild."`
+}
 
 func (*checkCommand) Help() string {
 	return `Reads every view named check_*, yours too. A check has the columns table, day and finding,
@@ -22,50 +22,54 @@ and no rows when all is well. Days are in UTC. It is safe while loaders run.
 Examples:
 
   skyhouse check
+  skyhouse check --repair
   skyhouse check --clickhouse https://monitor@clickhouse:8443/obs_dw`
 }
 
-func (*checkCommand) Run(ctx context.Context, db database.Config) error {
+func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
 	conn, err := db.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	views, err := health.Views(ctx, conn, "check_")
+	results, err := health.CheckAll(ctx, conn)
+	if err == nil && c.Repair {
+		results, err = repair(ctx, db, conn, results, func(line string) { fmt.Println(line) })
+	}
 	if err != nil {
 		return err
 	}
-	var rows [][]string
 	failed := 0
-	for _, view := range views {
-		findings, err := health.Check(ctx, conn, view)
+	for _, result := range results {
 		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
+		case result.Err != nil:
 			failed++
-			fmt.Printf("ERROR  %s: %v\n", view, err)
-		case len(findings) > 0:
+			fmt.Printf("ERROR  %s: %v\n", result.View, result.Err)
+		case len(result.Findings) > 0:
 			failed++
-			fmt.Printf("FOUND  %s\n", view)
+			fmt.Printf("FOUND  %s\n", result.View)
 		default:
-			fmt.Printf("ok     %s\n", view)
-		}
-		for _, finding := range findings {
-			rows = append(rows, []string{finding.Table, finding.Day, finding.Text})
+			fmt.Printf("ok     %s\n", result.View)
 		}
 	}
-	if len(rows) > 0 {
-		// By name, the detail tables come before the rollups that are rebuilt from them.
-		slices.SortFunc(rows, slices.Compare)
-		fmt.Println()
-		if err := health.PrintTable(os.Stdout, []string{"table", "day", "finding"}, rows); err != nil {
-			return err
-		}
+	if err := c.printFindings(results.Findings()); err != nil || failed == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d checks did not pass", failed, len(results))
+}
+
+func (c *checkCommand) printFindings(findings []health.Finding) error {
+	if len(findings) == 0 {
+		return nil
+	}
+	var rows [][]string
+	for _, finding := range findings {
+		rows = append(rows, []string{finding.Table, finding.Day, finding.Text})
+	}
+	fmt.Println()
+	err := health.PrintTable(os.Stdout, []string{"table", "day", "finding"}, rows)
+	if !c.Repair {
 		fmt.Printf("\n%s\n", mendingAdvice)
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d checks did not pass", failed, len(views))
-	}
-	return nil
+	return err
 }

@@ -47,6 +47,9 @@ Examples:
 func (c *loadCommand) Validate() error { return c.Batching.Validate() }
 
 func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
+	var repairs repairer
+	defer repairs.wait()
+	c.Batching.Patched = repairs.starter(ctx, db)
 	summary, err := c.load(ctx, db)
 	if err == nil || summary.Records > 0 {
 		printSummary(summary)
@@ -58,7 +61,7 @@ func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
 }
 
 func (c *loadCommand) load(ctx context.Context, db database.Config) (fileload.Summary, error) {
-	batch, err := landing.NewBatch(db, c.Batching, c.Input.target())
+	batch, err := landing.NewBatch(c.Batching, c.Input.target())
 	if err != nil {
 		return fileload.Summary{}, err
 	}

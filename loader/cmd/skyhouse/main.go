@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"skyhouse/loader/internal/database"
+	"skyhouse/loader/internal/rebuild"
 )
 
 // version is set by the Makefile.
@@ -48,7 +49,7 @@ func execute(args []string) int {
 		kong.Name("skyhouse"),
 		kong.Description("Apache SkyWalking traces, from Kafka into ClickHouse."),
 		kong.DefaultEnvars("SKYHOUSE"),
-		kong.Vars{"version": "skyhouse " + version},
+		kong.Vars{"version": "skyhouse " + version, "chunk_rows": fmt.Sprint(rebuild.DefaultChunkRows)},
 	)
 	command, err := parser.Parse(args)
 	if err != nil {

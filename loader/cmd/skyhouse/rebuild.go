@@ -22,7 +22,7 @@ type rebuildCommand struct {
 	To          utcDay        `placeholder:"DAY" help:"Last day, included. Default: the newest."`
 	Cluster     string        `placeholder:"NAME" help:"Rebuild on every shard of this cluster in system.clusters."`
 	AllowDrop   bool          `help:"Allow losing rows that the source cannot give again, on days within its TTL."`
-	ChunkRows   uint64        `default:"2000000" help:"Source rows in one query. Lower it if the server runs short of memory."`
+	ChunkRows   uint64        `default:"${chunk_rows}" help:"Source rows in one query. Lower it if the server runs short of memory."`
 	LockTimeout time.Duration `default:"1m" help:"How long to wait for a migration, another rebuild or an unfinished batch."`
 }
 

@@ -31,6 +31,9 @@ func (c *retryCommand) Validate() error {
 }
 
 func (c *retryCommand) Run(ctx context.Context, db database.Config) error {
+	var repairs repairer
+	defer repairs.wait()
+	c.Config.Batching.Patched = repairs.starter(ctx, db)
 	summary, err := readmit.Run(ctx, db, c.Config)
 	if err == nil || summary.Tried > 0 || len(summary.Left) > 0 {
 		again, left := total(summary.Rejected), total(summary.Left)

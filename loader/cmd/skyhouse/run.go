@@ -41,8 +41,14 @@ func (c *runCommand) Run(ctx context.Context, db database.Config) error {
 		}
 		defer func() { _ = server.Close() }()
 	}
+	var repairs repairer
+	c.Batching.Patched = repairs.starter(ctx, db)
 	ended := make(chan error, 1)
-	go func() { ended <- consume.Run(ctx, c.Kafka, db, c.Batching, started) }()
+	go func() {
+		err := consume.Run(ctx, c.Kafka, db, c.Batching, started)
+		repairs.wait()
+		ended <- err
+	}()
 	defer context.AfterFunc(ctx, func() { slog.Info("stopping") })()
 	patience, cancel := retry.Lingering(ctx, stopLimit)
 	defer cancel()

@@ -12,6 +12,7 @@ import (
 type operatingCommands struct {
 	Status  statusCommand  `cmd:"" help:"Show freshness, rates, rejections, publishing and storage."`
 	Check   checkCommand   `cmd:"" help:"Run the health checks, and exit 1 on a finding."`
+	Doctor  doctorCommand  `cmd:"" help:"Try out ClickHouse and Kafka, and exit 1 if loading would be unsafe."`
 	Abandon abandonCommand `cmd:"" help:"Give up a batch that cannot be replayed."`
 }
 

@@ -74,6 +74,6 @@ const partitionsPerFetch = 4
 func (c Config) partitionBytes() int32 { return max(c.FetchBytes/partitionsPerFetch, 1) }
 
 func (c Config) clientOptions() ([]kgo.Opt, error) {
-	options, err := c.options()
+	options, err := c.Options()
 	return append(options, kgo.FetchMaxBytes(c.FetchBytes), kgo.FetchMaxPartitionBytes(c.partitionBytes())), err
 }

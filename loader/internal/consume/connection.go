@@ -30,8 +30,8 @@ func (c Connection) Validate() error {
 	return nil
 }
 
-// options are those of every client, so that a replay sees the records that the first reading saw.
-func (c Connection) options() ([]kgo.Opt, error) {
+// Options are those of every client, so that a replay sees the records that the first reading saw.
+func (c Connection) Options() ([]kgo.Opt, error) {
 	options := []kgo.Opt{
 		kgo.SeedBrokers(c.Brokers...),
 		kgo.ClientID("skyhouse"),

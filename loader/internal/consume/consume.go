@@ -72,7 +72,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching landin
 	for _, target := range []landing.Target{landing.Segments, landing.Logs} {
 		topics := config.topicsOf(target)
 		for i := 0; i < config.Workers && len(topics) > 0; i++ {
-			batch, err := landing.NewBatch(db, batching, target)
+			batch, err := landing.NewBatch(batching, target)
 			if err != nil {
 				return err
 			}

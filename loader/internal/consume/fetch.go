@@ -18,7 +18,7 @@ var ErrGone = errors.New("the record is no longer in Kafka")
 
 // Fetch reads one record again, outside any group.
 func (c Connection) Fetch(ctx context.Context, partition landing.Partition, offset int64) ([]byte, error) {
-	options, err := c.options()
+	options, err := c.Options()
 	if err != nil {
 		return nil, err
 	}

@@ -164,7 +164,7 @@ func (f *fileLoad) skip(offset int64) {
 func (f *fileLoad) add(record input.Record, offset int64) {
 	f.Batch.Add(landing.Record{
 		Partition: f.partition, Offset: offset, Time: f.Batch.LoadedAt,
-		Value: record.Bytes, Size: record.Size, JSON: record.JSON,
+		Value: record.Bytes, Size: record.Size, Weight: record.Weight, JSON: record.JSON,
 	})
 }
 

@@ -39,8 +39,40 @@ func Views(ctx context.Context, conn driver.Conn, prefix string) (names []string
 	return names, err
 }
 
-// Check returns the findings of a view that stay when it is read again.
-func Check(ctx context.Context, conn driver.Conn, view string) ([]Finding, error) {
+// A Result is what one check said, or why it could not be read.
+type Result struct {
+	View     string
+	Findings []Finding
+	Err      error
+}
+
+// Results are those of all checks.
+type Results []Result
+
+// Findings lists all by table and day. By name, the detail tables come before the rollups that are rebuilt from them.
+func (results Results) Findings() (all []Finding) {
+	for _, result := range results {
+		all = append(all, result.Findings...)
+	}
+	slices.SortFunc(all, func(a, b Finding) int {
+		return slices.Compare([]string{a.Table, a.Day, a.Text}, []string{b.Table, b.Day, b.Text})
+	})
+	return all
+}
+
+// CheckAll reads every view named check_*.
+func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
+	views, err := Views(ctx, conn, "check_")
+	var results Results
+	for _, view := range views {
+		findings, err := check(ctx, conn, view)
+		results = append(results, Result{view, findings, err})
+	}
+	return results, errors.Join(err, ctx.Err())
+}
+
+// check returns the findings of a view that stay when it is read again.
+func check(ctx context.Context, conn driver.Conn, view string) ([]Finding, error) {
 	findings, err := readFindings(ctx, conn, view)
 	for i := 0; i < confirmations && len(findings) > 0 && err == nil; i++ {
 		earlier := findings

@@ -39,6 +39,7 @@ type Record struct {
 	JSON     bool
 	Position string // "line 3, column 1" or "byte 1234", counted after decompression.
 	Size     int64  // Above len(Bytes) if the record is too large and Bytes is only its head.
+	Weight   int64  // The size of the whole record without white space, whatever the limit.
 }
 
 // A File is a source of records that can be read more than once.

@@ -102,7 +102,7 @@ func splitJSON(r reading, yield func(Record) bool) error {
 // readObject reads on from an opening brace to the one that matches it.
 func (s *jsonSplitter) readObject() (Record, error) {
 	start := s.at
-	record := Record{JSON: true, Position: start.String(), Size: 1}
+	record := Record{JSON: true, Position: start.String(), Size: 1, Weight: 1}
 	s.text = append(s.text[:0], '{')
 	s.at.advance('{')
 	for depth, quoted, escaped := 1, false, false; depth > 0; record.Size++ {
@@ -121,6 +121,7 @@ func (s *jsonSplitter) readObject() (Record, error) {
 			s.text = append(s.text, c)
 		}
 		if quoted || c > ' ' {
+			record.Weight++
 			_ = s.whole.WriteByte(c) // Flush reports any error.
 		}
 		switch {

@@ -42,7 +42,7 @@ func (f *File) protobufSplitter() (splitter, error) {
 		if err := r.readRecord(&buffer, size); err != nil {
 			return err
 		}
-		yield(Record{Bytes: buffer.Bytes(), Position: "byte 0", Size: size})
+		yield(Record{Bytes: buffer.Bytes(), Position: "byte 0", Size: size, Weight: size})
 		return nil
 	}, nil
 }
@@ -117,7 +117,7 @@ func splitDelimited(r reading, yield func(Record) bool) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", position, err)
 		}
-		if !yield(Record{Bytes: buffer.Bytes(), Position: position, Size: length}) {
+		if !yield(Record{Bytes: buffer.Bytes(), Position: position, Size: length, Weight: length}) {
 			return nil
 		}
 		offset += int64(prefixSize) + length

@@ -20,6 +20,9 @@ func (w *Writer) Abandon(ctx context.Context, plan Plan) (landed uint64, err err
 	if running > 0 {
 		return 0, fmt.Errorf("a loader may be inserting batch %s until %s: stop the loaders, and try again after that", plan.ID(), deadline.Format(time.RFC3339))
 	}
+	if err := w.requireAllParts(ctx); err != nil {
+		return 0, err
+	}
 	if landed, err = w.countLanded(ctx, plan.key()); err != nil {
 		return 0, err
 	}

@@ -1,11 +1,11 @@
 package landing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
-	"skyhouse/loader/internal/database"
 	"skyhouse/loader/internal/decode"
 )
 
@@ -20,8 +20,38 @@ type Record struct {
 	Value  []byte
 	Size   int64 // Above len(Value) if Value is only the head.
 	JSON   bool
+	// Weight is its size in a form that no flag changes, if len(Value) is not that.
+	Weight int64
 	// IsPayload says that Value was decoded before, and lands as it is.
 	IsPayload bool
+}
+
+// A position tells a record from all others.
+type position struct {
+	Stream    string `ch:"stream_id"`
+	Partition int32  `ch:"partition"`
+	Offset    int64  `ch:"offset"`
+}
+
+// A row is what a landing table gets of one record.
+type row struct {
+	position
+	topic                    string
+	time                     int64
+	rangeIndex               int
+	weight                   int64
+	payloadStart, payloadEnd int
+	unusable                 *problem
+}
+
+// A problem says why a record has no payload, and what is kept instead.
+type problem struct{ code, detail, raw string }
+
+func (r *row) problem() problem {
+	if r.unusable == nil {
+		return problem{}
+	}
+	return *r.unusable
 }
 
 // A Batch is the rows of one insert. It is reused, so that loading allocates little.
@@ -33,35 +63,31 @@ type Batch struct {
 	// IsRetry says that the records were rejected before.
 	IsRetry bool
 
-	config    Config
-	fullBytes int
-	decoder   *decode.Decoder
-	rangeOf   map[Partition]int
-	bytes     int
+	config  Config
+	decoder *decode.Decoder
+	rangeOf map[Partition]int
+	bytes   int
+	newest  int64
 
-	streams, topics         []string
-	partitions              []int32
-	offsets, times          []int64
-	problems, details, raws []string
+	rows []row
 	// payloads holds those of all rows, one after the other.
-	payloads    []byte
-	payloadEnds []int
+	payloads []byte
 }
 
-// NewBatch makes an empty batch for a landing table of db.
-func NewBatch(db database.Config, config Config, target Target) (*Batch, error) {
+// NewBatch makes an empty batch for a landing table.
+func NewBatch(config Config, target Target) (*Batch, error) {
 	decoder, err := decode.New(target.Message, config.DescriptorSet)
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{config: config, fullBytes: config.fullBytes(db), decoder: decoder, rangeOf: map[Partition]int{}}, nil
+	return &Batch{config: config, decoder: decoder, rangeOf: map[Partition]int{}}, nil
 }
 
 // Rows is the number of records in the batch.
-func (b *Batch) Rows() int { return len(b.offsets) }
+func (b *Batch) Rows() int { return len(b.rows) }
 
 // Full reports whether the batch has reached a limit.
-func (b *Batch) Full() bool { return b.Rows() >= b.config.BatchRows || b.bytes >= b.fullBytes }
+func (b *Batch) Full() bool { return b.Rows() >= b.config.BatchRows || b.bytes >= b.config.BatchBytes }
 
 // Holds reports whether the batch has records of a partition.
 func (b *Batch) Holds(partition Partition) bool {
@@ -83,31 +109,27 @@ func (b *Batch) AddAs(partition Partition, offset int64, record Record) {
 	b.Ranges[i].End = offset + 1
 	b.Ranges[i].Records++
 
-	start := len(b.payloads)
-	problem, detail, raw := b.decode(record)
-	b.payloadEnds = append(b.payloadEnds, len(b.payloads))
-	b.bytes += len(b.payloads) - start + len(raw)
-	b.streams = append(b.streams, record.Stream)
-	b.topics = append(b.topics, record.Topic)
-	b.partitions = append(b.partitions, record.Number)
-	b.offsets = append(b.offsets, record.Offset)
-	b.times = append(b.times, max(record.Time.UnixMilli(), 0))
-	b.problems = append(b.problems, problem)
-	b.details = append(b.details, detail)
-	b.raws = append(b.raws, string(raw))
+	r := row{
+		position: position{record.Stream, record.Number, record.Offset}, topic: record.Topic, time: max(record.Time.UnixMilli(), 0),
+		rangeIndex: i, weight: cmp.Or(record.Weight, int64(len(record.Value))), payloadStart: len(b.payloads),
+	}
+	r.unusable = b.decode(record)
+	r.payloadEnd = len(b.payloads)
+	b.bytes += r.payloadEnd - r.payloadStart + len(r.problem().raw)
+	b.rows, b.newest = append(b.rows, r), max(b.newest, r.time)
 }
 
-// decode appends the payload, or says why there is none and what to keep instead.
-func (b *Batch) decode(record Record) (problem, detail string, raw []byte) {
+// decode appends the payload, or says why there is none.
+func (b *Batch) decode(record Record) *problem {
 	head := record.Value[:min(len(record.Value), headBytes)]
 	var err error
 	switch size := max(record.Size, int64(len(record.Value))); {
 	case record.IsPayload:
 		b.payloads = append(b.payloads, record.Value...)
 	case size == 0:
-		return "empty", "", nil
+		return &problem{code: "empty"}
 	case size > int64(b.config.MaxRecordBytes):
-		return "too_large", fmt.Sprintf("%d bytes, and --max-record-bytes is %d", size, b.config.MaxRecordBytes), head
+		return &problem{"too_large", fmt.Sprintf("%d bytes, and --max-record-bytes is %d", size, b.config.MaxRecordBytes), string(head)}
 	case record.JSON:
 		b.payloads, err = b.decoder.AppendJSON(b.payloads, record.Value)
 	default:
@@ -115,27 +137,17 @@ func (b *Batch) decode(record Record) (problem, detail string, raw []byte) {
 	}
 	switch {
 	case errors.Is(err, decode.ErrTooLarge):
-		return "too_large", err.Error(), head
+		return &problem{"too_large", err.Error(), string(head)}
 	case err != nil:
-		return "undecodable", err.Error(), record.Value
+		return &problem{"undecodable", err.Error(), string(record.Value)}
 	}
-	return "", "", nil
-}
-
-func (b *Batch) payload(row int) []byte {
-	if row == 0 {
-		return b.payloads[:b.payloadEnds[0]]
-	}
-	return b.payloads[b.payloadEnds[row-1]:b.payloadEnds[row]]
+	return nil
 }
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
-	b.Plan, b.Backlog, b.LoadedThrough, b.bytes = Plan{}, 0, time.Time{}, 0
+	b.Plan, b.Backlog, b.LoadedThrough, b.bytes, b.newest = Plan{}, 0, time.Time{}, 0, 0
 	clear(b.rangeOf)
-	clear(b.raws)
-	b.payloads, b.payloadEnds = b.payloads[:0], b.payloadEnds[:0]
-	b.streams, b.topics, b.partitions = b.streams[:0], b.topics[:0], b.partitions[:0]
-	b.offsets, b.times = b.offsets[:0], b.times[:0]
-	b.problems, b.details, b.raws = b.problems[:0], b.details[:0], b.raws[:0]
+	clear(b.rows)
+	b.rows, b.payloads = b.rows[:0], b.payloads[:0]
 }

@@ -2,10 +2,14 @@ package landing
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/database"
 )
 
 // A State is how far an attempt got. The comment of loader_attempts.state explains each.
@@ -26,14 +30,27 @@ const ledgerTimeout = time.Minute
 // An attempt is one try at inserting a batch.
 type attempt struct {
 	id                  uint64
-	batchID, layout     string
+	batchID             string
+	servers             servers
 	startedAt, notAfter time.Time
 }
 
+// quorumTimeout is how long a row of the ledger waits for a replica that may have died.
+const quorumTimeout = 5 * time.Second
+
+// servers is what loader_gate says about the servers that take an insert.
+type servers struct {
+	layout, tokenScheme, oldestVersion string
+	quorum                             uint32
+}
+
 // ledgerContext makes a query see every row that was written before it began.
-func ledgerContext(ctx context.Context) (context.Context, context.CancelFunc) {
+func ledgerContext(ctx context.Context, more ...clickhouse.Settings) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	settings := ledgerReplica()
+	for _, extra := range more {
+		maps.Copy(settings, extra)
+	}
 	settings["async_insert"] = 0
 	settings["distributed_foreground_insert"] = 1
 	settings["max_threads"] = 1           // These queries read a few rows, and each thread costs more to set up.
@@ -42,6 +59,16 @@ func ledgerContext(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 func (w *Writer) record(ctx context.Context, b *Batch, a attempt, state State) error {
+	err := w.writeRow(ctx, b, a, state)
+	if err != nil { // A replica may have died, and the next try must not wait for it.
+		ctx, cancel := ledgerContext(ctx)
+		defer cancel()
+		_ = w.conn.QueryRow(ctx, "SELECT quorum FROM loader_gate").Scan(&w.servers.quorum)
+	}
+	return err
+}
+
+func (w *Writer) writeRow(ctx context.Context, b *Batch, a attempt, state State) error {
 	var (
 		streams, topics []string
 		partitions      []int32
@@ -52,17 +79,17 @@ func (w *Writer) record(ctx context.Context, b *Batch, a attempt, state State) e
 		streams, topics, partitions = append(streams, r.Stream), append(topics, r.Topic), append(partitions, r.Number)
 		firsts, ends, counts = append(firsts, r.First), append(ends, r.End), append(counts, r.Records)
 	}
-	ctx, cancel := ledgerContext(ctx)
+	ctx, cancel := ledgerContext(ctx, database.QuorumSettings(w.servers.quorum, quorumTimeout))
 	defer cancel()
 	row, err := w.conn.PrepareBatch(ctx, "INSERT INTO loader_attempts (loaded_at, batch_id, attempt_id, state, started_at, not_after, "+
-		"loader, landing_table, layout, records, bytes, backlog, loaded_through, `ranges.stream_id`, `ranges.topic`, "+
+		"loader, landing_table, layout, token_scheme, records, bytes, backlog, loaded_through, `ranges.stream_id`, `ranges.topic`, "+
 		"`ranges.partition`, `ranges.first_offset`, `ranges.end_offset`, `ranges.records`)")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = row.Close() }()
 	err = row.Append(b.LoadedAt, a.batchID, a.id, string(state), a.startedAt, a.notAfter,
-		w.name, w.table, a.layout, b.Records(), uint64(b.bytes), b.Backlog, max(b.LoadedThrough.UnixMilli(), 0), streams, topics,
+		w.name, w.table, a.servers.layout, a.servers.tokenScheme, b.Records(), uint64(b.bytes), b.Backlog, max(b.LoadedThrough.UnixMilli(), 0), streams, topics,
 		partitions, firsts, ends, counts)
 	if err != nil {
 		return err
@@ -74,13 +101,16 @@ func (w *Writer) record(ctx context.Context, b *Batch, a attempt, state State) e
 type gate struct {
 	draining, paused bool
 	holdReason       string
-	layout           string
+	servers
 
 	done, abandoned bool
 	// begun says that another attempt may have reached some tables, under begunLayout, from begunAt on.
 	begun       bool
 	begunAt     time.Time
 	begunLayout string
+	// tokensLost says that such an attempt was made under another token scheme.
+	tokensLost bool
+	landed     map[position]bool
 }
 
 func (g gate) held() bool { return g.paused || g.draining && !g.begun }
@@ -89,8 +119,9 @@ func (w *Writer) readGate(ctx context.Context, batch batchKey, attemptID uint64)
 	ctx, cancel := ledgerContext(ctx)
 	defer cancel()
 	var serverTime time.Time
+	var schemes []string
 	err = w.conn.QueryRow(ctx, `
-		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, batch.*
+		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, gate.token_scheme, gate.oldest_version, gate.quorum, batch.*
 		FROM loader_gate AS gate,
 		(
 			SELECT
@@ -98,32 +129,49 @@ func (w *Writer) readGate(ctx context.Context, batch batchKey, attemptID uint64)
 				countIf(state = 'abandoned') > 0,
 				countIf(state IN ('open', 'failed') AS begun) > 0,
 				minIf(started_at, begun),
-				argMinIf(layout, started_at, begun)
+				argMinIf(layout, started_at, begun),
+				groupUniqArrayIf(token_scheme, begun AND token_scheme != '')
 			FROM
 			(
-				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, argMax(layout, recorded_at) AS layout
+				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, argMax(layout, recorded_at) AS layout,
+					argMax(token_scheme, recorded_at) AS token_scheme
 				FROM loader_attempts
 				WHERE loaded_at = fromUnixTimestamp64Milli(toInt64(?)) AND batch_id = ? AND attempt_id != ?
 				GROUP BY attempt_id
 			)
 		) AS batch`,
 		batch.LoadedAt.UnixMilli(), batch.ID, attemptID,
-	).Scan(&serverTime, &g.draining, &g.paused, &g.holdReason, &g.layout, &g.done, &g.abandoned, &g.begun, &g.begunAt, &g.begunLayout)
+	).Scan(&serverTime, &g.draining, &g.paused, &g.holdReason, &g.layout, &g.tokenScheme, &g.oldestVersion, &g.quorum,
+		&g.done, &g.abandoned, &g.begun, &g.begunAt, &g.begunLayout, &schemes)
 	if err == nil {
-		w.clockOffset, w.layout = time.Until(serverTime), g.layout
+		w.clockOffset, w.servers = time.Until(serverTime), g.servers
+		g.tokensLost = slices.ContainsFunc(schemes, func(scheme string) bool { return scheme != g.tokenScheme })
 	}
 	return g, err
 }
 
-// mayBeForgotten reports whether enough batches came since to push a token out of some table's window.
+// mayBeForgotten reports whether enough batches or time came since to push a token out of some table's window.
 func (w *Writer) mayBeForgotten(ctx context.Context, since time.Time) (forgotten bool, err error) {
 	ctx, cancel := ledgerContext(ctx)
 	defer cancel()
 	err = w.conn.QueryRow(ctx, `
-		SELECT uniqExact(batch_id) > ifNull((SELECT min(batches) FROM deduplication_windows), 0)
+		WITH fromUnixTimestamp64Milli(toInt64(?)) AS since, assumeNotNull((SELECT (min(batches), min(seconds)) FROM deduplication_windows)) AS window
+		SELECT uniqExact(batch_id) > window.1 OR ifNull(dateDiff('second', since, now()) >= window.2, false)
 		FROM loader_attempts
-		WHERE recorded_at >= fromUnixTimestamp64Milli(toInt64(?))`, since.UnixMilli()).Scan(&forgotten)
+		WHERE recorded_at >= since`, since.UnixMilli()).Scan(&forgotten)
 	return forgotten, err
+}
+
+// requireAllParts fails while a replica has tokens without their rows. It would drop a replay, and count too few rows.
+func (w *Writer) requireAllParts(ctx context.Context) error {
+	ctx, cancel := ledgerContext(ctx)
+	defer cancel()
+	var tables string
+	err := w.conn.QueryRow(ctx, "SELECT arrayStringConcat(groupUniqArray(table), ', ') FROM deduplication_windows WHERE missing_parts > 0").Scan(&tables)
+	if err == nil && tables != "" {
+		return fmt.Errorf("waiting until the replica has fetched its parts of %s: see system.replication_queue", tables)
+	}
+	return err
 }
 
 // Unfinished returns the batches of this landing table that some tables may have and others not.

@@ -3,8 +3,6 @@ package landing
 import (
 	"os"
 	"runtime/debug"
-
-	"skyhouse/loader/internal/database"
 )
 
 const (
@@ -14,16 +12,8 @@ const (
 	rowMemory = 128
 )
 
-// fullBytes is how much a batch for this database may hold. Over HTTP the driver gathers all pieces and copies them again.
-func (c Config) fullBytes(db database.Config) int {
-	if db.IsHTTP() {
-		return max(c.BatchBytes/4, 1)
-	}
-	return c.BatchBytes
-}
-
 // lastPayloadBytes is room for the record that crosses the limit. Its JSON is seldom three times its size.
-func (b *Batch) lastPayloadBytes() int { return min(3*b.config.MaxRecordBytes, b.fullBytes) }
+func (b *Batch) lastPayloadBytes() int { return min(3*b.config.MaxRecordBytes, b.config.BatchBytes) }
 
 // LimitMemory sets Go's soft memory limit, unless GOMEMLIMIT does, for a number of batches like this one that each
 // need inputBytes to read from. Left alone, the heap would grow to twice the buffers before a collection.
@@ -36,4 +26,4 @@ func (b *Batch) LimitMemory(batches int, inputBytes int64) {
 
 // Reserve gives an empty batch its full size at once, so that growing leaves no old copies behind.
 // Pages count as resident only once they are used.
-func (b *Batch) Reserve() { b.payloads = make([]byte, 0, b.fullBytes+b.lastPayloadBytes()) }
+func (b *Batch) Reserve() { b.payloads = make([]byte, 0, b.config.BatchBytes+b.lastPayloadBytes()) }

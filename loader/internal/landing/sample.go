@@ -1,15 +1,13 @@
 package landing
 
 import (
-	"context"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"skyhouse/loader/internal/database"
 )
 
-// InsertSample inserts the batch past the ledger, so nothing keeps it from counting twice.
+// SampleInsert inserts the batch past the ledger, so nothing keeps it from counting twice.
 // It is for a throwaway table with the columns of a landing table.
-func (b *Batch) InsertSample(ctx context.Context, conn driver.Conn, table string) error {
-	w := &Writer{inserts: conn, config: b.config, table: table}
-	return w.insert(ctx, b, attempt{batchID: b.ID(), notAfter: b.LoadedAt.Add(24 * time.Hour)})
+func (b *Batch) SampleInsert(table string) database.Insert {
+	return b.insert(table, b.LoadedAt.Add(24*time.Hour), nil)
 }

@@ -53,8 +53,8 @@ func (w *Writer) halfApplied(ctx context.Context) (string, error) {
 	}
 	g, err := w.readGate(ctx, batchKey{}, 0)
 	switch {
-	case database.Code(err) == database.UnknownTable:
-		return "the tables or views are not all there: let `skyhouse migrate up` finish", nil
+	case database.Code(err) == database.UnknownTable, database.Code(err) == database.UnknownIdentifier:
+		return "the tables or views are missing or of an older release: let `skyhouse migrate up` finish", nil
 	case g.paused:
 		return "loading is held: " + g.holdReason, nil
 	}

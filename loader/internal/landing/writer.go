@@ -7,10 +7,8 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"skyhouse/loader/internal/database"
@@ -37,15 +35,14 @@ func MustReadAnew(err error) bool {
 type Writer struct {
 	conn driver.Conn
 	// inserts is a pool of its own, since each connection keeps a buffer for the most that it has sent at once.
-	inserts driver.Conn
-	config  Config
-	table   string
-	name    string
-	// spareColumn keeps the memory of the payloads that the driver last sent.
-	spareColumn *column.String
+	inserts  driver.Conn
+	config   Config
+	table    string
+	name     string
+	overHTTP bool
 
 	clockOffset time.Duration
-	layout      string
+	servers     servers
 	lookout     lookout
 }
 
@@ -56,7 +53,7 @@ func Open(ctx context.Context, db database.Config, config Config, target Target)
 		return nil, err
 	}
 	host, _ := os.Hostname() // Only a label.
-	w := &Writer{conn: conn, config: config, table: target.Table, name: fmt.Sprintf("%s:%d", host, os.Getpid())}
+	w := &Writer{conn: conn, config: config, table: target.Table, overHTTP: db.IsHTTP(), name: fmt.Sprintf("%s:%d", host, os.Getpid())}
 	if err := w.awaitSchema(ctx); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
@@ -82,14 +79,15 @@ func (w *Writer) Deliver(ctx context.Context, b *Batch) (rejections map[string]u
 	defer cancel()
 
 	a := attempt{id: rand.Uint64(), batchID: b.ID()}
-	inserted := false
+	inserted, patched := false, false
 	err = retry.Forever(ctx, "insert", func() error {
 		g, err := w.enter(ctx, running, b, &a)
 		if err != nil || g.done {
 			return err
 		}
 		start := time.Now()
-		if err := w.insert(running, b, a); err != nil {
+		patched = g.tokensLost
+		if err := w.insert(running, b, a, g); err != nil {
 			// Without an answer the insert may still run, so the attempt stays open until its deadline.
 			if database.Code(err) != 0 {
 				_ = w.record(running, b, a, failed) // If this fails too, the deadline ends the attempt.
@@ -108,6 +106,13 @@ func (w *Writer) Deliver(ctx context.Context, b *Batch) (rejections map[string]u
 	if err := retry.Forever(running, "ledger", func() error { return w.record(running, b, a, Done) }); err != nil {
 		return nil, err
 	}
+	if patched {
+		slog.Error("ClickHouse was upgraded or converted while a batch was unfinished. All its records have landed, but other tables may lack them "+
+			"until `skyhouse check --repair` has run. Rebuild tables of your own that have no check", "batch", b.ID())
+		if w.config.Patched != nil {
+			w.config.Patched()
+		}
+	}
 	rejections, err = w.Rejections(running, b.Plan)
 	if err != nil {
 		slog.Warn("cannot count the rejected records", "batch", b.ID(), "err", err)
@@ -118,11 +123,20 @@ func (w *Writer) Deliver(ctx context.Context, b *Batch) (rejections map[string]u
 	return rejections, nil
 }
 
+func (w *Writer) insert(ctx context.Context, b *Batch, a attempt, g gate) error {
+	insert := b.insert(w.table, a.notAfter, g.landed)
+	if insert.Pieces == 0 {
+		return nil
+	}
+	insert.Release, insert.Quorum = database.ReleaseOf(g.oldestVersion), g.quorum
+	return insert.Send(ctx, w.inserts, w.overHTTP)
+}
+
 // enter opens an attempt and returns when it may insert, or need not.
 // It writes first and reads second, and a holder does the same, so one always sees the other.
 func (w *Writer) enter(ctx, running context.Context, b *Batch, a *attempt) (gate, error) {
 	for {
-		a.startedAt, a.layout = w.Now(), w.layout
+		a.startedAt, a.servers = w.Now(), w.servers
 		a.notAfter = a.startedAt.Add(w.config.InsertTimeout)
 		if err := w.record(running, b, *a, open); err != nil {
 			a.id = rand.Uint64() // The row may yet arrive, and must not replace a later state.
@@ -132,8 +146,8 @@ func (w *Writer) enter(ctx, running context.Context, b *Batch, a *attempt) (gate
 		if err != nil || g.done {
 			return g, err
 		}
-		refusal := w.refusal(running, b.Plan, g)
-		if refusal == nil && !g.held() && g.layout == a.layout {
+		refusal := w.refusal(running, b.Plan, &g)
+		if refusal == nil && !g.held() && g.servers == a.servers {
 			return g, nil
 		}
 		if err := w.record(running, b, *a, withdrawn); err != nil {
@@ -150,12 +164,17 @@ func (w *Writer) enter(ctx, running context.Context, b *Batch, a *attempt) (gate
 }
 
 // refusal says why inserting the batch now could count it twice.
-func (w *Writer) refusal(ctx context.Context, plan Plan, g gate) error {
+func (w *Writer) refusal(ctx context.Context, plan Plan, g *gate) error {
 	switch {
 	case g.abandoned:
 		return retry.Permanent(ErrAbandoned)
 	case g.held():
 		return nil
+	}
+	if g.begun {
+		if err := w.requireAllParts(ctx); err != nil {
+			return err
+		}
 	}
 	if err := w.yieldToRivals(ctx, plan, g.begun); err != nil || !g.begun {
 		return err
@@ -163,9 +182,14 @@ func (w *Writer) refusal(ctx context.Context, plan Plan, g gate) error {
 	if g.begunLayout != g.layout {
 		return retry.Permanent(plan.Stuck(fmt.Sprintf("the shards were %q and are now %q (put them back to finish it)", g.begunLayout, g.layout)))
 	}
+	if g.tokensLost {
+		var err error
+		g.landed, err = w.landedPositions(ctx, plan)
+		return err
+	}
 	forgotten, err := w.mayBeForgotten(ctx, g.begunAt)
 	if forgotten {
-		return retry.Permanent(plan.Stuck("a table may have forgotten its token, since more batches came after it than deduplication_windows allows"))
+		return retry.Permanent(plan.Stuck("a table may have forgotten its token, since more batches or time came after it than deduplication_windows allows"))
 	}
 	return err
 }
@@ -195,7 +219,7 @@ func (w *Writer) account(b *Batch, rejections map[string]uint64) {
 	metrics.Bytes.WithLabelValues(w.table).Add(float64(b.bytes))
 	metrics.BatchRecords.Observe(float64(b.Rows()))
 	metrics.BatchBytes.Observe(float64(b.bytes))
-	metrics.Loaded(slices.Max(b.times))
+	metrics.Loaded(b.newest)
 	slog.Debug("batch loaded", "batch", b.ID(), "table", w.table, "records", b.Rows(), "bytes", b.bytes, "backlog", b.Backlog)
 	for reason, count := range rejections {
 		metrics.Rejected.WithLabelValues(reason).Add(float64(count))

@@ -83,15 +83,16 @@ func uncut(ctx context.Context, step func(context.Context) error) error {
 
 // exec runs statements in the copy.
 func (s *stage) exec(ctx context.Context, statements ...string) error {
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(s.Node.Release().Known(clickhouse.Settings{
 		"async_insert":                     0,
 		"materialized_views_ignore_errors": 0,
 		"max_partitions_per_insert_block":  0,
 		"join_use_nulls":                   0,
 		// The sample may go in twice.
+		"insert_deduplicate":        0,
 		"deduplicate_insert":        "disable",
 		"deduplicate_insert_select": "disable",
-	}))
+	})))
 	for _, statement := range statements {
 		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Conn.Exec(ctx, statement) }); err != nil {
 			return s.copy.Explain(err)
@@ -107,7 +108,9 @@ func (s *stage) load(ctx context.Context, plan *plan) error {
 	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+landingTable+" ENGINE = MergeTree ORDER BY () PARTITION BY ()"); err != nil {
 		return err
 	}
-	if err := s.Sample.InsertSample(ctx, s.copy.Conn, "preview_sample"); err != nil {
+	insert := s.Sample.SampleInsert("preview_sample")
+	insert.Release = s.Node.Release()
+	if err := insert.Send(ctx, s.copy.Conn, s.Node.IsHTTP()); err != nil {
 		return s.copy.Explain(err)
 	}
 	err := s.exec(ctx,

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"skyhouse/loader/internal/database"
 	"skyhouse/loader/internal/input"
 	"skyhouse/loader/internal/landing"
 )
@@ -19,8 +18,7 @@ const (
 
 // ReadSample decodes a file as `skyhouse load` would.
 func ReadSample(path string, format input.Format, target landing.Target, descriptorSet string) (*landing.Batch, error) {
-	// No database is named, so that the limits are the same over either protocol.
-	batch, err := landing.NewBatch(database.Config{}, landing.Config{
+	batch, err := landing.NewBatch(landing.Config{
 		BatchRows: maxSampleRecords, BatchBytes: maxSampleBytes, MaxRecordBytes: maxRecordBytes,
 		InsertTimeout: lifetime, DescriptorSet: descriptorSet,
 	}, target)

@@ -75,7 +75,7 @@ func (r *run) readmitTo(ctx context.Context, db database.Config, target landing.
 	// A record that was stored whole must not be cut to its head by a lower limit now.
 	unlimited := r.Batching
 	unlimited.MaxRecordBytes = math.MaxInt
-	if l.batch, err = landing.NewBatch(db, unlimited, target); err != nil {
+	if l.batch, err = landing.NewBatch(unlimited, target); err != nil {
 		return err
 	}
 	if l.writer, err = landing.Open(ctx, db, r.Batching, target); err != nil {

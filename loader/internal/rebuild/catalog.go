@@ -21,9 +21,9 @@ type table struct {
 	Query        string   `ch:"as_select"`
 	PartitionKey string   `ch:"partition_key"`
 	SortingKey   string   `ch:"sorting_key"`
-	Target       string   `ch:"target"`
 	Readers      []string `ch:"readers"` // The materialized views that an insert here sets off.
 
+	Target  string // What a materialized view fills, if that is in the catalog's own database.
 	columns []column
 }
 
@@ -49,12 +49,9 @@ func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
 		WITH ? AS _here
 		SELECT
 			database, name, engine, create_table_query, as_select, partition_key, sorting_key,
-			if(target_database = _here, target_table, '') AS target,
 			arrayFilter((reader, place) -> place = _here, dependencies_table, dependencies_database) AS readers
 		FROM system.tables
-		-- The first test spares the server the definitions of all other databases.
-		WHERE database IN (SELECT database FROM system.tables WHERE database = _here OR target_database = _here)
-		  AND (database = _here OR target_database = _here)
+		WHERE database = _here OR engine = 'MaterializedView'
 		ORDER BY name`, node.Database)
 	if err != nil {
 		return nil, fmt.Errorf("read system.tables on %s: %w", node.Address, err)
@@ -71,7 +68,13 @@ func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
 	}
 	c := &catalog{database: node.Database}
 	for i := range tables {
-		c.tables = append(c.tables, &tables[i])
+		t := &tables[i]
+		if targetDatabase, target := sqltext.Of(t.Definition).Target(); targetDatabase == c.database {
+			t.Target = target
+		}
+		if t.Database == c.database || t.Target != "" {
+			c.tables = append(c.tables, t)
+		}
 	}
 	for _, column := range columns {
 		if t := c.find(column.Table); t != nil {

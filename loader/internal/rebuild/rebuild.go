@@ -23,6 +23,9 @@ import (
 // mostStarts bounds how often a day is begun again because of a late batch.
 const mostStarts = 5
 
+// DefaultChunkRows is how many source rows one query reads, unless the user says otherwise.
+const DefaultChunkRows = 2_000_000
+
 // A Request says what to rebuild.
 type Request struct {
 	Table     string

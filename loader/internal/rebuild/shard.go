@@ -39,7 +39,7 @@ func pinned(ctx context.Context) context.Context {
 		"max_query_size":                    16 << 20,
 		"max_table_size_to_drop":            0,
 		"max_partition_size_to_drop":        0,
-		"alter_sync":                        1,
+		"alter_sync":                        2, // Loaders must not go on at a replica that has the old rows.
 		"use_query_cache":                   0,
 		"prefer_column_name_to_alias":       0,
 		"read_overflow_mode":                "throw",

@@ -14,7 +14,7 @@ import (
 // survey is every database of a schema on the nodes that answer.
 type survey struct {
 	locals    []*target // They store the data: one on each node.
-	fronts    []*target // On a cluster, one on each node. The publisher's comes last.
+	fronts    []*target // On a cluster, one on each node. Those that publish come last.
 	publisher *target   // Nil if it may be down.
 }
 
@@ -97,12 +97,7 @@ func (s *survey) checkFirstShard() {
 
 // choosePublisher prefers the node that is asked for, then the one that last got the publishers, then one that can reach Kafka.
 func (s *survey) choosePublisher(address string) error {
-	var holder *target
-	for _, t := range s.fronts {
-		if t.publishingSince().After(holder.publishingSince()) {
-			holder = t
-		}
-	}
+	holder := s.holder()
 	at := slices.Index(s.fronts, holder)
 	if address != "" {
 		at = slices.IndexFunc(s.fronts, func(t *target) bool { return t.node.Address == address })
@@ -120,19 +115,64 @@ func (s *survey) choosePublisher(address string) error {
 		at = max(0, slices.IndexFunc(s.fronts, func(t *target) bool { return t.server.hasKafka }))
 	}
 	s.publisher = s.fronts[at]
-	if holder != s.publisher {
-		s.publisher.predecessor = holder
-	}
 	// Publishers start at once, and their queries need the dictionaries of the other nodes.
-	s.fronts = append(slices.Delete(s.fronts, at, at+1), s.publisher)
+	var others, publishing []*target
+	for _, t := range s.fronts {
+		if !s.publishes(t) {
+			others = append(others, t)
+			continue
+		}
+		if t != holder {
+			t.predecessor = holder
+		}
+		if s.publisher.server.hasKafka && !t.server.hasKafka {
+			t.refuse("%s has no named collection %s, so nothing would be published while it is its turn: create it on every replica of shard %d",
+				t.node.Address, source.KafkaCollection, t.node.Shard)
+		}
+		publishing = append(publishing, t)
+	}
+	s.fronts = append(others, publishing...)
 	return nil
 }
 
+// holder returns the node that has the singletons now, if any: in the shard that got them last, the one with those that take no turns.
+func (s *survey) holder() (holder *target) {
+	for _, t := range s.fronts {
+		if t.publishingSince().After(holder.publishingSince()) {
+			holder = t
+		}
+	}
+	for _, t := range s.fronts {
+		if holder != nil && t.node.Shard == holder.node.Shard && t.runsAlone() && !holder.runsAlone() {
+			holder = t
+		}
+	}
+	return holder
+}
+
+// runsAlone reports whether the node has a singleton that the other replicas must not have.
+func (t *target) runsAlone() bool {
+	for name := range t.Tree.Objects.Singletons() {
+		if t.records[name].isOurs() && !t.liveObject(name).TakesTurns() {
+			return true
+		}
+	}
+	return false
+}
+
+// publishes reports whether a node is the publisher, or a replica of it.
+func (s *survey) publishes(t *target) bool {
+	return s.publisher != nil && t.isFront() == s.publisher.isFront() && t.node.Shard == s.publisher.node.Shard
+}
+
 // wantFront sets the objects of a front database, once it is known what stands behind it.
-func (t *target) wantFront(publishes bool) error {
+func (s *survey) wantFront(t *target) error {
 	objects, err := t.Tree.FrontObjects(t.Nodes.Cluster, t.node.Database, t.behind.storedTables())
-	if !publishes {
-		t.elsewhere = t.Tree.Objects.Singletons()
+	t.elsewhere = t.Tree.Objects.Singletons()
+	for _, object := range objects {
+		if t == s.publisher || s.publishes(t) && object.TakesTurns() {
+			delete(t.elsewhere, object.Name)
+		}
 	}
 	t.want(objects.Where(func(o source.Object) bool { return !t.elsewhere[o.Name] }))
 	return err

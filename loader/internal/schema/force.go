@@ -38,7 +38,7 @@ func (t *target) forceSteps(version int64) []step {
 	}
 	t.adopted = slices.DeleteFunc(slices.Clone(t.Tree.Migrations), func(m source.Migration) bool {
 		r := t.records[migrationName(m.Version)]
-		return m.Version > version || r.State == applied && r.Checksum == m.Up.Checksum()
+		return m.Version > version || r.State == applied && m.Up.Matches(r.Checksum)
 	})
 	for _, m := range t.adopted {
 		t.touch(m.Up)

@@ -32,7 +32,7 @@ func (t *target) checkHistory() {
 		case r.State != applied:
 			t.adopted = append(t.adopted, migration)
 			t.touch(migration.Up)
-		case r.Checksum != migration.Up.Checksum():
+		case !migration.Up.Matches(r.Checksum):
 			t.refuse("%s differs from %s, which was applied from %s: restore the file and put the change in a new migration, or accept it as applied with `skyhouse migrate force %d`",
 				migration.Up.Path, r.File, describeOrigin(r), t.version)
 		}

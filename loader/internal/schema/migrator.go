@@ -45,7 +45,10 @@ func (m *Migrator) PlanUp(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	for _, t := range s.locals {
-		t.joinShard(s.locals)
+		t.keepTokensAsLong()
+		if err := t.joinShard(ctx, s.locals); err != nil {
+			return nil, err
+		}
 		t.compareMigrations()
 		if err := t.checkAdoption(ctx); err != nil {
 			return nil, err
@@ -83,7 +86,7 @@ func (m *Migrator) plan(ctx context.Context, s *survey, compare func(*target)) (
 		return nil, err
 	}
 	for _, t := range s.fronts {
-		if err := t.wantFront(t == s.publisher); err != nil {
+		if err := s.wantFront(t); err != nil {
 			return nil, err
 		}
 		compare(t)

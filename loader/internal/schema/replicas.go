@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,16 +12,28 @@ import (
 
 // fit turns a migration into what this node runs. It may be nothing.
 func (t *target) fit(statement sqltext.Statement) sqltext.Statement {
-	if !t.fills(statement) {
+	if statement = statement.For(t.node.Release()); !t.fills(statement) {
 		if statement.StartsWith("INSERT") {
 			return sqltext.Statement{}
 		}
 		statement = statement.Unfilled()
 	}
+	if t.node.Replica > 1 && t.isPassedOn(statement) {
+		return sqltext.Statement{}
+	}
 	if statement = t.onPolicy(statement); t.node.Replicated {
 		return t.replicated(statement)
 	}
 	return statement
+}
+
+// isPassedOn reports whether the first replica gives a change to the others, where running it too would apply it twice.
+func (t *target) isPassedOn(statement sqltext.Statement) bool {
+	if statement.Altered() == "" {
+		return statement.StartsWith("DELETE", "UPDATE")
+	}
+	engine, _ := t.tablesAfter()[statement.Altered()].Engine()
+	return strings.HasSuffix(engine, "MergeTree") && !statement.Alters("MODIFY SETTING", "RESET SETTING", "MODIFY COMMENT", "COMMENT COLUMN")
 }
 
 // fills reports whether this node writes the rows of a migration: each shard
@@ -42,7 +55,7 @@ func (t *target) replicated(statement sqltext.Statement) sqltext.Statement {
 	switch {
 	case isPlainMergeTree(engine):
 		path := t.node.KeeperPath(t.Nodes.Cluster, statement.Header().Name)
-		statement = statement.WithEngine("Replicated"+engine, append([]string{database.Literal(path), database.Literal(t.node.Address)}, arguments...)...)
+		statement = statement.WithEngine("Replicated"+engine, append([]string{database.Literal(path), database.Literal(t.server.replicaName)}, arguments...)...)
 		window = cmp.Or(window, "0")
 	case statement.StartsWith("DROP TABLE") && !statement.Has("SYNC", "SETTINGS"):
 		return sqltext.Of(statement.String() + " SYNC") // Or its path in Keeper stays taken for minutes.
@@ -56,42 +69,16 @@ func isPlainMergeTree(engine string) bool {
 	return strings.HasSuffix(engine, "MergeTree") && !strings.HasPrefix(engine, "Replicated")
 }
 
-// joinShard makes a new replica copy the tables of an older one. It cannot
-// run the migrations: Keeper refuses a CREATE that later ALTERs have outdated.
-func (t *target) joinShard(locals []*target) {
-	if !t.node.Replicated {
-		return
-	}
-	for _, name := range t.tables.names() {
-		if engine, _ := t.tables[name].Engine(); isPlainMergeTree(engine) && t.records[name].Kind == kindStored {
-			t.refuse("shard %d has replicas, but %s.%s on %s is not replicated: convert the tables first (docs/cluster.md)", t.node.Shard, t.database, name, t.node.Address)
-			return
-		}
-	}
-	at := slices.IndexFunc(locals, func(other *target) bool {
-		return other.node.Shard == t.node.Shard && other.version > 0 && len(other.copies) == 0
-	})
-	if t.version > 0 || at < 0 {
-		return
-	}
-	elder := locals[at]
-	t.version, t.dirty = elder.version, elder.dirty
-	for _, r := range elder.sortedRecords() {
-		table := elder.tables[r.Name]
-		if r.Kind != kindStored || table.IsEmpty() {
+// keepTokensAsLong gives a table that was converted to a replicated one the window that it had. ClickHouse's default is an hour.
+func (t *target) keepTokensAsLong() {
+	for _, r := range t.sortedRecords() {
+		table := t.tables[r.Name]
+		if engine, _ := table.Engine(); r.Kind != kindStored || !strings.HasPrefix(engine, "Replicated") || table.Setting(replicatedWindow) != "" {
 			continue
 		}
-		if engine, arguments := table.Engine(); strings.HasPrefix(engine, "Replicated") {
-			arguments[1] = database.Literal(t.node.Address)
-			table = table.WithEngine(engine, arguments...)
-		}
-		t.checkOwner(r.Name, r.File)
-		if !t.tables.has(r.Name) {
-			t.tables[r.Name] = table
-			t.copies = append(t.copies, t.step(r.File, table.String()))
-		}
-		r.State, r.OwnChanges = applying, elder.drift(r.Name)
+		window := cmp.Or(table.Setting(plainWindow), "0")
+		t.copies = append(t.copies, t.alter(r.Name, fmt.Sprintf("MODIFY SETTING %s = %s, %[1]s_seconds = %[3]s", replicatedWindow, window, windowSeconds)))
+		r.State, r.OwnChanges = applying, t.drift(r.Name)
 		t.stored[r.Name] = r
 	}
-	t.copies = append(t.copies, t.step("", writeVersion(t.version, t.dirty)))
 }

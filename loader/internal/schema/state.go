@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,9 +17,6 @@ import (
 	"skyhouse/loader/internal/schema/sqltext"
 )
 
-// oldestServer is the first release whose system.tables names the target of a view, which deduplication_windows reads.
-const oldestServer = "26.6"
-
 // catalog holds CREATE statements, as the server gives them back, by name.
 type catalog map[string]sqltext.Statement
 
@@ -33,23 +31,27 @@ func (c catalog) names() []string { return slices.Sorted(maps.Keys(c)) }
 
 // server is what matters of a node outside our databases.
 type server struct {
-	version   string
 	hasKafka  bool
 	hasLogin  bool
 	functions catalog
+	// replicaName is the macro that names the server in Keeper. A literal would break a copied CREATE.
+	replicaName string
 }
 
 func readServer(ctx context.Context, node *nodes.Node) (*server, error) {
+	if err := cmp.Or(node.CheckRelease(), node.CheckHosting(ctx)); err != nil {
+		return nil, err
+	}
 	s := &server{}
-	if err := node.Server.QueryRow(ctx, "SELECT version()").Scan(&s.version); err != nil {
-		return nil, fmt.Errorf("read the version of %s: %w", node.Address, err)
-	}
-	if isOlder(s.version, oldestServer) {
-		return nil, fmt.Errorf("ClickHouse at %s is version %s: upgrade it to %s or later", node.Address, s.version, oldestServer)
-	}
 	var collections []string
 	if err := node.Server.QueryRow(ctx, "SELECT groupArray(name) FROM system.named_collections").Scan(&collections); err != nil {
 		return nil, fmt.Errorf("read system.named_collections on %s: %w", node.Address, err)
+	}
+	if node.Replicated {
+		err := node.Server.QueryRow(ctx, "SELECT if(countIf(macro = 'replica') > 0, '{replica}', '{server_uuid}') FROM system.macros").Scan(&s.replicaName)
+		if err != nil {
+			return nil, fmt.Errorf("read system.macros on %s: %w", node.Address, err)
+		}
 	}
 	s.hasKafka, s.hasLogin = slices.Contains(collections, source.KafkaCollection), slices.Contains(collections, scratch.LoginCollection)
 	var err error

@@ -35,7 +35,7 @@ func (m *Migrator) Status(ctx context.Context) ([]NodeStatus, error) {
 		return nil, err
 	}
 	for _, t := range s.fronts {
-		if err := t.wantFront(t == s.publisher); err != nil {
+		if err := s.wantFront(t); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +50,7 @@ func (m *Migrator) Status(ctx context.Context) ([]NodeStatus, error) {
 				status.Version, status.Dirty, status.Paused = t.version, t.dirty, t.paused
 				status.Differences = t.migrationDifferences()
 			}
-			status.Publishes = status.Publishes || t == s.publisher && !t.publishingSince().IsZero()
+			status.Publishes = status.Publishes || s.publishes(t) && !t.publishingSince().IsZero()
 			status.Differences = appendNew(status.Differences, t.objectDifferences()...)
 		}
 		statuses = append(statuses, status)
@@ -68,7 +68,7 @@ func (t *target) migrationDifferences() []Difference {
 			found = append(found, Difference{"pending", m.Up.Path, "not applied"})
 		case !r.isOurs() && t.recordedAfter(m.Version):
 			found = append(found, Difference{"pending", m.Up.Path, "numbered below migrations that have run"})
-		case r.State == applied && r.Checksum != m.Up.Checksum():
+		case r.State == applied && !m.Up.Matches(r.Checksum):
 			found = append(found, Difference{"edited", m.Up.Path, "differs from what was applied from " + describeOrigin(r)})
 		}
 	}

@@ -56,8 +56,11 @@ func (t *target) objectSteps() (drops, creates []step) {
 		if schedule := t.ownSchedule(object.Name); schedule != "" {
 			statement = statement.WithSchedule(schedule)
 		}
-		// Unlike MODIFY QUERY, replacing a materialized view keeps its deduplication identity.
-		if object.Kind == sqltext.Function || t.tables.has(object.Name) && !dropped[object.Name] {
+		// Unlike MODIFY QUERY, making a materialized view anew keeps its deduplication identity.
+		switch exists := t.tables.has(object.Name) && !dropped[object.Name]; {
+		case exists && object.Kind == sqltext.MaterializedView && !t.node.Release().ReplacesMaterializedViews():
+			creates = append(creates, t.step(object.Path, dropStatement(object.Name, statement)))
+		case exists || object.Kind == sqltext.Function:
 			statement = statement.OrReplace()
 		}
 		creates = append(creates, t.step(object.Path, t.node.WithOwnLogin(statement).String()))

@@ -42,7 +42,8 @@ type target struct {
 
 // change is what a run does to a target.
 type change struct {
-	copies     []step // Make a new replica like the others of its shard.
+	copies     []step // Make a replica, or a table that was converted to one, like the others.
+	joins      bool   // It is a new replica.
 	migrations []move
 	adopted    []source.Migration // Run by hand, by golang-migrate, or by a run that was cut short.
 	stored     map[string]record  // Stored tables that the run touches.
@@ -108,6 +109,7 @@ func (t *target) want(objects source.Objects) {
 		t.skipped = objects.Publishers()
 	}
 	for _, object := range objects {
+		object.SQL = object.SQL.For(t.node.Release()).ReplaceLiterals(map[string]string{"{database}": t.database, "{local}": t.node.Database})
 		if t.server.hasLogin {
 			object.SQL = object.SQL.WithLogin(scratch.LoginCollection, t.database)
 		}

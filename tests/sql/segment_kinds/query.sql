@@ -1,4 +1,7 @@
-SELECT segment_id, segment_kind, is_start, is_root, is_error, has_error, JSONLength(refs) AS ref_count, refs = '[]' AS no_refs
+-- ClickHouse 25.8 prints a Bool alias as a number.
+SELECT
+    segment_id, segment_kind, is_start, toBool(is_root) AS is_root, is_error, toBool(has_error) AS has_error,
+    JSONLength(refs) AS ref_count, refs = '[]' AS no_refs
 FROM dwd_trace_segment
 ORDER BY segment_id;
 

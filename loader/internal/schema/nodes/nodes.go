@@ -28,6 +28,7 @@ type Node struct {
 	Database       string // Holds the stored tables and their materialized views.
 	Front          string // The database of the DSN. On one node it is Database.
 	Down           error  // Why it cannot be reached, or nil.
+	Version        string // Of ClickHouse.
 
 	// Conn uses Database and FrontConn uses Front. Server works before either exists.
 	Conn, FrontConn, Server driver.Conn
@@ -123,6 +124,9 @@ func (n *Node) connect(ctx context.Context) (err error) {
 	if n.Server, err = database.Open(ctx, n.optionsFor("system")); err != nil {
 		return err
 	}
+	if err = n.Server.QueryRow(ctx, "SELECT version()").Scan(&n.Version); err != nil {
+		return fmt.Errorf("read the version of %s: %w", n.Address, err)
+	}
 	if n.Conn, err = n.Open(n.Database); err != nil {
 		return err
 	}
@@ -130,8 +134,53 @@ func (n *Node) connect(ctx context.Context) (err error) {
 	return err
 }
 
+// Release is the node's release of ClickHouse.
+func (n *Node) Release() database.Release { return database.ReleaseOf(n.Version) }
+
+// IsHTTP reports whether the node is reached over HTTP, not the native protocol.
+func (n *Node) IsHTTP() bool { return n.options.Protocol == clickhouse.HTTP }
+
+// CheckRelease refuses a server that is too old.
+func (n *Node) CheckRelease() error {
+	if n.Release() < database.OldestRelease {
+		return fmt.Errorf("ClickHouse at %s is version %s: upgrade it to %s or later", n.Address, n.Version, database.OldestRelease)
+	}
+	return nil
+}
+
+// CheckHosting refuses setups that copy tables between servers by themselves. Skyhouse cannot
+// tell those servers apart, so a loader could read a ledger that lacks its own last batch.
+func (n *Node) CheckHosting(ctx context.Context) error {
+	var isCloud bool
+	var name, engine string
+	// An earlier release accepted such a database, and it is safe for as long as it has one replica.
+	err := n.Server.QueryRow(ctx, `
+		SELECT toBool(getSetting('cloud_mode')), any(name), any(engine)
+		FROM system.databases
+		WHERE name IN ($1, $2) AND engine IN ('Replicated', 'Shared')
+		  AND (name NOT IN (SELECT database FROM system.tables WHERE database IN ($1, $2) AND name = 'schema_objects')
+		       OR name IN (SELECT cluster FROM system.clusters GROUP BY cluster HAVING count() > 1))`, n.Front, n.Database).Scan(&isCloud, &name, &engine)
+	switch {
+	case err != nil:
+		return fmt.Errorf("read system.databases on %s: %w", n.Address, err)
+	case isCloud:
+		return fmt.Errorf("%s is ClickHouse Cloud, where one address leads to several servers, so a batch could load twice: use servers that you can name one by one", n.Address)
+	case name != "":
+		return fmt.Errorf("database %s on %s has the engine %s, which would copy the definitions of the tables but not their rows: "+
+			"use a database of engine Atomic, and --cluster for replicas", name, n.Address, engine)
+	}
+	return nil
+}
+
 // Open returns a connection to another database of the node. It dials on first use.
 func (n *Node) Open(name string) (driver.Conn, error) { return clickhouse.Open(n.optionsFor(name)) }
+
+// OpenAs connects to the node as another user.
+func (n *Node) OpenAs(ctx context.Context, user, password string) (driver.Conn, error) {
+	options := n.optionsFor("system")
+	options.Auth.Username, options.Auth.Password = user, password
+	return database.Open(ctx, options)
+}
 
 // Alone returns the node as if it were in no cluster. The two share their connections.
 func (n *Node) Alone() *Set {
@@ -162,6 +211,17 @@ func (n *Node) close() {
 // Up returns the nodes that answered.
 func (s *Set) Up() []*Node {
 	return slices.DeleteFunc(slices.Clone(s.All), func(n *Node) bool { return n.Down != nil })
+}
+
+// FewestReplicas is the size of the smallest shard that has replicas, or 0 if none has.
+func (s *Set) FewestReplicas() (fewest uint32) {
+	for i, node := range s.All {
+		isLast := i == len(s.All)-1 || s.All[i+1].Shard != node.Shard
+		if size := uint32(node.Replica); isLast && size > 1 && (fewest == 0 || size < fewest) {
+			fewest = size
+		}
+	}
+	return fewest
 }
 
 // Close closes every connection.

@@ -41,6 +41,17 @@ type Database struct {
 // New creates an empty scratch database. If the process is killed before
 // Drop, a later New removes it once it is older than lifetime.
 func New(ctx context.Context, node *nodes.Node, lifetime time.Duration) (*Database, error) {
+	return create(ctx, node, func(now time.Time) string {
+		return fmt.Sprintf("%s%d_%s", Prefix, now.Add(lifetime).Unix(), strings.ToLower(rand.Text()[:8]))
+	})
+}
+
+// Twin creates an empty database of the same name on another node.
+func (d *Database) Twin(ctx context.Context, node *nodes.Node) (*Database, error) {
+	return create(ctx, node, func(time.Time) string { return d.Name })
+}
+
+func create(ctx context.Context, node *nodes.Node, name func(now time.Time) string) (*Database, error) {
 	var now time.Time
 	var leftovers []string
 	d := &Database{node: node, functions: map[string]string{}}
@@ -50,12 +61,12 @@ func New(ctx context.Context, node *nodes.Node, lifetime time.Duration) (*Databa
 	if err != nil {
 		return nil, fmt.Errorf("list databases on %s: %w", node.Address, err)
 	}
-	for _, name := range leftovers {
-		if expired(name, now) {
-			drop(ctx, node, name, true)
+	for _, leftover := range leftovers {
+		if expired(leftover, now) {
+			drop(ctx, node, leftover, true)
 		}
 	}
-	d.Name = fmt.Sprintf("%s%d_%s", Prefix, now.Add(lifetime).Unix(), strings.ToLower(rand.Text()[:8]))
+	d.Name = name(now)
 	if d.Conn, err = node.Open(d.Name); err != nil {
 		return nil, err
 	}

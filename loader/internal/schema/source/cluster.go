@@ -17,7 +17,7 @@ const (
 // IsGenerated reports whether the object comes from no file, but follows a stored table.
 func (o Object) IsGenerated() bool { return strings.HasPrefix(o.Path, generatedPath) }
 
-// Singletons names the objects that run on one node of a cluster, over the data
+// Singletons names the objects that run on one node of a cluster at a time, over the data
 // of all: the publishers, and other refreshable views that append.
 func (objects Objects) Singletons() map[string]bool {
 	names := objects.Publishers()
@@ -38,6 +38,14 @@ func (objects Objects) Singletons() map[string]bool {
 	return names
 }
 
+// turnView tells each replica whether to publish now.
+const turnView = "publishing_turn"
+
+// TakesTurns reports whether a singleton can stand on all replicas of a shard without doing its work twice.
+func (o Object) TakesTurns() bool {
+	return o.SQL.Schedule() == "" || slices.Contains(o.Mentions, turnView)
+}
+
 // ShardObjects returns the objects beside a cluster node's data. Its
 // dictionaries read the front database, so a setting is changed only once.
 func (t *Tree) ShardObjects(front string) Objects {
@@ -55,7 +63,7 @@ func (t *Tree) FrontObjects(cluster, local string, stored []sqltext.Statement) (
 	var objects Objects
 	overrides := map[string]Object{}
 	for _, file := range t.Cluster {
-		file.SQL = file.SQL.ReplaceLiterals(map[string]string{"{cluster}": cluster, "{local}": local})
+		file.SQL = file.SQL.ReplaceLiterals(map[string]string{"{cluster}": cluster})
 		overrides[file.SQL.Header().Name] = NewObject(file)
 	}
 	for _, table := range stored {

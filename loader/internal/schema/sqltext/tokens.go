@@ -53,6 +53,9 @@ func Parse(text string) (Statement, error) {
 	if len(tokens) == 0 {
 		return Statement{}, nil
 	}
+	if end := tokens[len(tokens)-1].end; sinceComment.MatchString(text[end:]) {
+		return Statement{}, fmt.Errorf("a comment with since ends the statement on line %d: put a clause after it, such as COMMENT", line(text, end))
+	}
 	// A trailing comment would swallow whatever is appended, a plan's semicolon included.
 	return Statement{text[:tokens[len(tokens)-1].end], tokens}, nil
 }

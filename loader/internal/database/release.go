@@ -1,0 +1,44 @@
+package database
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+)
+
+// A Release is a ClickHouse version without its patch level, as a number: 25.8 is 2508.
+// All that Go does differently between releases is decided in this file.
+type Release int
+
+// OldestRelease is the oldest that Skyhouse runs on.
+const OldestRelease Release = 2508
+
+// ReleaseOf reads a version such as 25.8.2.1. Other text gives 0.
+func ReleaseOf(version string) Release {
+	var year, month Release
+	if _, err := fmt.Sscanf(version, "%d.%d", &year, &month); err != nil {
+		return 0
+	}
+	return year*100 + month
+}
+
+func (r Release) String() string { return fmt.Sprintf("%d.%d", int(r/100), int(r%100)) }
+
+// ReplacesMaterializedViews reports whether it has CREATE OR REPLACE MATERIALIZED VIEW.
+func (r Release) ReplacesMaterializedViews() bool { return r >= 2605 }
+
+// newSettings gives, for each setting of ours that OldestRelease lacks, a release that is known to have it.
+var newSettings = map[string]Release{
+	"deduplicate_insert":             2603,
+	"deduplicate_insert_select":      2603,
+	"max_insert_block_size_bytes":    2603,
+	"use_strict_insert_block_limits": 2605,
+}
+
+// Known leaves out the settings that the release would refuse.
+func (r Release) Known(settings clickhouse.Settings) clickhouse.Settings {
+	known := maps.Clone(settings)
+	maps.DeleteFunc(known, func(name string, _ any) bool { return r < newSettings[name] })
+	return known
+}

@@ -1,0 +1,1 @@
+ALTER TABLE loader_attempts DROP COLUMN IF EXISTS token_scheme

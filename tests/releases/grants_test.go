@@ -1,0 +1,80 @@
+package releases
+
+import (
+	"strings"
+	"testing"
+
+	"skyhouse/tests/harness"
+	"skyhouse/tests/sandbox"
+)
+
+// As in ClickHouse's own config.xml. Without it any user reads the system tables.
+const strictAccessXML = `<access_control_improvements>
+	<select_from_system_db_requires_grant>true</select_from_system_db_requires_grant>
+</access_control_improvements>`
+
+func TestDocumentedGrants(t *testing.T) {
+	page := harness.ReadPage(t, "docs/security.md")
+	options := sandbox.ClickHouseOptions{Release: harness.FullRelease(), Password: "of-default", ServerXML: strictAccessXML}
+
+	t.Run("on one node", func(t *testing.T) {
+		t.Parallel()
+		db := harness.NewClickHouse(t, options).Database("obs_dw")
+		db.MustRun(t, "migrate", "up")
+		for _, statement := range page.Section(t, "Grants").Statements() {
+			db.Exec(t, statement)
+		}
+		tryGrants(t, db, db)
+	})
+
+	t.Run("on a cluster", func(t *testing.T) {
+		t.Parallel()
+		c := harness.NewCluster(t, 2, options)
+		db := c.Nodes[0].Database("obs_dw")
+		db.MustRun(t, "migrate", "up", "--cluster", harness.ClusterName)
+		for node := range c.Nodes {
+			for _, statement := range append(page.Section(t, "Grants").Statements(), page.Section(t, "Grants on a cluster").Statements()...) {
+				c.Front(db, node).Exec(t, statement)
+			}
+		}
+		// From the second node, the ledger is on another server.
+		tryGrants(t, c.Front(db, 1), c.Local(db, 0))
+	})
+}
+
+// tryGrants takes a loader through a rejected record and a replay, and the monitor through every check.
+func tryGrants(t *testing.T, db, stored *harness.Database) {
+	as := func(user string, args ...string) harness.Command {
+		return harness.Command{Args: args, Env: []string{
+			"SKYHOUSE_CLICKHOUSE=clickhouse://skyhouse_" + user + "@" + db.Server.NativeAddr(), "SKYHOUSE_CLICKHOUSE_PASSWORD=" + strings.ToUpper(user) + "_PASSWORD",
+		}}
+	}
+	kafka, segments := harness.SharedKafka(t), harness.Generate(1, 200)
+	topic := kafka.NewTopic(t, 1)
+	kafka.ProduceSegments(t, topic, segments...)
+	kafka.Produce(t, topic, []byte{0xff})
+	mend := stored.BreakRollup(t)
+	loader := as("loader", "run", "--drain", "--brokers", kafka.Addr(), "--topic", topic, "--group", topic, "--workers", "1").Start(t)
+	loader.WaitLog(t, harness.BrokenRollupError)
+	mend()
+	if log := loader.Wait(t).WantExit(t, 0, "reason=undecodable").Output(); strings.Contains(log, "code: 497") {
+		t.Errorf("the loader lacks a grant:\n%s", log)
+	}
+	db.WantExact(t, harness.NewTotals(segments...))
+
+	as("monitor", "check").Run(t).WantExit(t, 0)
+	as("monitor", "status").Run(t).WantExit(t, 0, "undecodable", "dwd_trace_segment")
+	for _, user := range []string{"skyhouse_loader", "skyhouse_monitor"} {
+		for _, secret := range []string{"payload FROM ods_trace_segment", "spans FROM dwd_trace_segment", "sql_statement FROM dws_trace_sql_min_state", "content FROM ods_rejected", "body FROM dwd_log"} {
+			password := strings.ToUpper(strings.TrimPrefix(user, "skyhouse_")) + "_PASSWORD"
+			if _, err := stored.Server.QueryAs(t.Context(), user, password, stored.Name, "SELECT "+secret); err == nil || !strings.Contains(err.Error(), "ACCESS_DENIED") {
+				t.Errorf("%s ran SELECT %s: %v", user, secret, err)
+			}
+		}
+	}
+
+	doctor := []string{"doctor", "--topic", "", "--loader-user", "skyhouse_loader", "--loader-password", "LOADER_PASSWORD"}
+	db.Run(t, doctor...).WantExit(t, 0, "skyhouse_loader has them")
+	db.Exec(t, "REVOKE SELECT ON obs_dw.loader_gate FROM skyhouse_loader")
+	db.Run(t, doctor...).WantExit(t, 1, "fix: GRANT SELECT ON `obs_dw`.loader_gate TO `skyhouse_loader`")
+}

@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"cmp"
+	_ "embed" // For serve.py.
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+// ReleaseVariable chooses the Release of every server that does not name its own.
+const ReleaseVariable = "SKYHOUSE_TEST_CLICKHOUSE"
+
+// A Release is one of the two below, or the absolute path of a clickhouse binary.
+type Release string
+
+const (
+	// Oldest is the full server, with SQL users and replication. It needs Python 3.
+	Oldest Release = "25.8"
+	// Newest is the embedded build, which has neither. It is the default.
+	Newest Release = "26.7"
+)
+
+// ChosenRelease is the one that ReleaseVariable names.
+func ChosenRelease() Release { return cmp.Or(Release(os.Getenv(ReleaseVariable)), Newest) }
+
+// IsEmbedded reports whether the release lacks replication, TLS, SQL users and timed reloads of dictionaries.
+func (r Release) IsEmbedded() bool { return r == Newest }
+
+//go:embed serve.py
+var serveScript string
+
+// command gives the command line that runs the server.
+func (c *ClickHouse) command() (*exec.Cmd, error) {
+	config := filepath.Join(c.Dir, "config.xml")
+	c.keepAlive = nil
+	switch {
+	case c.Release == Newest:
+		return c.embeddedCommand(config)
+	case c.Release == Oldest:
+		dir, err := wheel258.Unpacked()
+		return exec.Command("python3", "-c", serveScript, filepath.Join(dir, "chdb", "_chdb.abi3.so"), "--config-file", config), err
+	case filepath.IsAbs(string(c.Release)):
+		return exec.Command(string(c.Release), "server", "--config-file", config), nil
+	}
+	return nil, fmt.Errorf("%s is %q: use %s, %s or the absolute path of a clickhouse binary", ReleaseVariable, c.Release, Oldest, Newest)
+}
+
+func (c *ClickHouse) embeddedCommand(config string) (*exec.Cmd, error) {
+	library, err := chdbLibrary()
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(self,
+		"--path", filepath.Join(c.Dir, "data"), "--config-file", config,
+		"--listen_host", "127.0.0.1", "--tcp_port", strconv.Itoa(c.NativePort), "--http_port", strconv.Itoa(c.HTTPPort),
+		"--log-level", "warning", "--logger.console", "1", "--poll_interval", "1",
+		"--query", "SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP; SELECT * FROM file(3, 'LineAsString', 'line String') FORMAT Null")
+	cmd.Args[0] = "clickhouse"
+	cmd.Env = append(os.Environ(), hostVariable+"="+library)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.ExtraFiles, c.keepAlive = []*os.File{reader}, writer
+	return cmd, nil
+}
