@@ -55,8 +55,13 @@ func readServer(ctx context.Context, node *nodes.Node) (*server, error) {
 	}
 	s.hasKafka, s.hasLogin = slices.Contains(collections, source.KafkaCollection), slices.Contains(collections, scratch.LoginCollection)
 	var err error
-	s.functions, err = readCatalog(ctx, node, "SELECT name, create_query AS definition FROM system.functions WHERE origin = 'SQLUserDefined'")
+	s.functions, err = readCatalog(ctx, node, "SELECT name, "+reprinted("create_query")+" AS definition FROM system.functions WHERE origin = 'SQLUserDefined'")
 	return s, err
+}
+
+// reprinted makes a definition comparable with one that another release of ClickHouse printed.
+func reprinted(column string) string {
+	return fmt.Sprintf("ifNull(formatQuerySingleLineOrNull(%s), %[1]s)", column)
 }
 
 func readCatalog(ctx context.Context, node *nodes.Node, query string, args ...any) (catalog, error) {
@@ -75,7 +80,7 @@ func readCatalog(ctx context.Context, node *nodes.Node, query string, args ...an
 }
 
 func readTables(ctx context.Context, node *nodes.Node, name string) (catalog, error) {
-	return readCatalog(ctx, node, "SELECT name, create_table_query AS definition FROM system.tables WHERE database = ?", name)
+	return readCatalog(ctx, node, "SELECT name, "+reprinted("create_table_query")+" AS definition FROM system.tables WHERE database = ?", name)
 }
 
 // state is one database as it stands.
@@ -99,7 +104,7 @@ func readState(ctx context.Context, node *nodes.Node, name string) (*state, erro
 	prefix := database.Identifier(name) + "."
 	var records []record
 	if tables.has(objectsTable) {
-		err = node.Server.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state) FROM "+prefix+objectsTable+" FINAL")
+		err = node.Server.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state, "+reprinted("definition")+" AS definition) FROM "+prefix+objectsTable+" FINAL")
 	}
 	for _, r := range records {
 		s.records[r.Name] = r

@@ -11,7 +11,7 @@ def main(wheel: str, data_folder: str) -> None:
     sys.path.insert(0, os.path.join(wheel, "chdb"))
     session = importlib.import_module("_chdb").connect(data_folder)
     for statement in json.load(sys.stdin):
-        sys.stdout.write(session.query(statement, "TSV").data())
+        sys.stdout.write(session.query(statement, "TSV").data() or "")
     sys.stdout.flush()
 
 

@@ -136,7 +136,7 @@ func (s Statement) WithSetting(name, value string) Statement {
 		return s.splice(at+1, at+1, assignment+",")
 	}
 	_, end := s.engine()
-	end = s.find(end, "COMMENT", "AS")
+	end = s.find(end, "COMMENT", "EMPTY", "AS")
 	return s.splice(end, end, "SETTINGS "+assignment)
 }
 
