@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -89,10 +90,21 @@ func TestRecords(t *testing.T) {
 		t.Run(c.about, func(t *testing.T) {
 			got, err := readAll(t, write(t, c.name, c.content), c.format)
 			must(t, err)
-			if diff := cmp.Diff(c.want, got); diff != "" {
+			if diff := cmp.Diff(c.want, got, cmpopts.IgnoreFields(Record{}, "Weight")); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+// The weights cut a batch into pieces, and a replay may read the same file saved in another way.
+func TestWeightIgnoresWhiteSpace(t *testing.T) {
+	for _, text := range []string{`{"a":[1," "]}`, "{\r\n  \"a\": [1, \" \"]\r\n}"} {
+		got, err := readAll(t, write(t, "a.json", text), Auto)
+		must(t, err)
+		if len(got) != 1 || got[0].Weight != 13 {
+			t.Errorf("%q gives %+v, want one record of weight 13", text, got)
+		}
 	}
 }
 
