@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/landing"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/deliver"
 )
 
 type abandonCommand struct {
@@ -22,7 +22,7 @@ Examples:
 }
 
 func (c *abandonCommand) Run(ctx context.Context, db database.Config) error {
-	for _, target := range []landing.Target{landing.Segments, landing.Logs} {
+	for _, target := range []deliver.Target{deliver.Segments, deliver.Logs} {
 		if found, err := c.abandonIn(ctx, db, target); found || err != nil {
 			return err
 		}
@@ -30,8 +30,8 @@ func (c *abandonCommand) Run(ctx context.Context, db database.Config) error {
 	return fmt.Errorf("there is no unfinished batch %q: see SELECT * FROM unfinished_batches", c.Batch)
 }
 
-func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, target landing.Target) (found bool, err error) {
-	writer, err := landing.Open(ctx, db, landing.Config{}, target)
+func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, target deliver.Target) (found bool, err error) {
+	writer, err := deliver.Open(ctx, db, deliver.Config{}, target)
 	if err != nil {
 		return false, err
 	}
@@ -52,7 +52,7 @@ func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, targ
 	return false, nil
 }
 
-func printAbandoned(plan landing.Plan, table string, landed uint64) {
+func printAbandoned(plan deliver.Plan, table string, landed uint64) {
 	fmt.Printf("Gave up batch %s:\n", plan.ID())
 	for _, r := range plan.Ranges {
 		fmt.Printf("  %s\n", r)

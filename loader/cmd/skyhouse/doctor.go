@@ -4,18 +4,18 @@ import (
 	"context"
 	"fmt"
 
-	"skyhouse/loader/internal/consume"
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/doctor"
-	"skyhouse/loader/internal/printable"
+	"skyhouse/loader/internal/admin/doctor"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/terminal"
+	"skyhouse/loader/internal/ingest/kafka"
 )
 
 type doctorCommand struct {
-	Cluster        string             `placeholder:"NAME" help:"Try every node of this cluster in system.clusters. Found by itself after migrate up."`
-	LoaderUser     string             `placeholder:"NAME" help:"Try the grants and the profile of this ClickHouse user, as that of the loaders."`
-	LoaderPassword string             `help:"Its password. Prefer the variable: other users can see flags."`
-	Kafka          consume.Connection `embed:"" group:"Kafka"`
-	Topics         []string           `name:"topic" default:"sw-trace-segments" group:"Kafka" placeholder:"NAME" help:"Topics that the loaders read, or '' for none. Default: ${default}."`
+	Cluster        string           `placeholder:"NAME" help:"Try every node of this cluster in system.clusters. Found by itself after migrate up."`
+	LoaderUser     string           `placeholder:"NAME" help:"Try the grants and the profile of this ClickHouse user, as that of the loaders."`
+	LoaderPassword string           `help:"Its password. Prefer the variable: other users can see flags."`
+	Kafka          kafka.Connection `embed:"" group:"Kafka"`
+	Topics         []string         `name:"topic" default:"sw-trace-segments" group:"Kafka" placeholder:"NAME" help:"Topics that the loaders read, or '' for none. Default: ${default}."`
 }
 
 func (*doctorCommand) Help() string {
@@ -31,17 +31,17 @@ Examples:
 func (c *doctorCommand) Validate() error { return c.Kafka.Validate() }
 
 func (c *doctorCommand) Run(ctx context.Context, db database.Config) error {
-	kafka, err := c.Kafka.Options()
+	options, err := c.Kafka.Options()
 	if err != nil {
 		return err
 	}
 	failures := 0
 	doctor.Examine(ctx, doctor.Setup{
-		ClickHouse: db, Cluster: c.Cluster, LoaderUser: c.LoaderUser, LoaderPassword: c.LoaderPassword, Kafka: kafka, Topics: c.Topics,
+		ClickHouse: db, Cluster: c.Cluster, LoaderUser: c.LoaderUser, LoaderPassword: c.LoaderPassword, Kafka: options, Topics: c.Topics,
 	}, func(v doctor.Verdict) {
-		fmt.Printf("%-5s %s: %s\n", v.Grade, v.Subject, printable.Text(v.Finding))
+		fmt.Printf("%-5s %s: %s\n", v.Grade, v.Subject, terminal.Printable(v.Finding))
 		if v.Fix != "" {
-			fmt.Printf("      fix: %s\n", printable.Text(v.Fix))
+			fmt.Printf("      fix: %s\n", terminal.Printable(v.Fix))
 		}
 		if v.Grade == doctor.Unsafe {
 			failures++

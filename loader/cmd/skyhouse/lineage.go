@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/lineage"
-	"skyhouse/loader/internal/schema/nodes"
+	"skyhouse/loader/internal/admin/lineage"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/common/database"
 )
 
 type lineageCommand struct {

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/term"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/fileload"
-	"skyhouse/loader/internal/input"
-	"skyhouse/loader/internal/landing"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/ingest/files"
+	"skyhouse/loader/internal/ingest/input"
 )
 
 // fileFlags say how to read files.
@@ -22,17 +22,17 @@ type fileFlags struct {
 	Type   string       `enum:"segment,log" default:"segment" help:"What the files hold: ${enum}."`
 }
 
-func (f fileFlags) target() landing.Target {
+func (f fileFlags) target() deliver.Target {
 	if f.Type == "log" {
-		return landing.Logs
+		return deliver.Logs
 	}
-	return landing.Segments
+	return deliver.Segments
 }
 
 type loadCommand struct {
 	Files    []string       `arg:"" name:"file" help:"Files to load, or - for standard input."`
 	Input    fileFlags      `embed:""`
-	Batching landing.Config `embed:"" group:"Batches"`
+	Batching deliver.Config `embed:"" group:"Batches"`
 }
 
 func (*loadCommand) Help() string {
@@ -60,19 +60,19 @@ func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
 	return err
 }
 
-func (c *loadCommand) load(ctx context.Context, db database.Config) (fileload.Summary, error) {
-	batch, err := landing.NewBatch(c.Batching, c.Input.target())
+func (c *loadCommand) load(ctx context.Context, db database.Config) (files.Summary, error) {
+	batch, err := deliver.NewBatch(c.Batching, c.Input.target())
 	if err != nil {
-		return fileload.Summary{}, err
+		return files.Summary{}, err
 	}
 	batch.Reserve()
-	writer, err := landing.Open(ctx, db, c.Batching, c.Input.target())
+	writer, err := deliver.Open(ctx, db, c.Batching, c.Input.target())
 	if err != nil {
-		return fileload.Summary{}, err
+		return files.Summary{}, err
 	}
 	defer writer.Close()
 	batch.LimitMemory(1, 2*int64(c.Batching.MaxRecordBytes))
-	loader := &fileload.Loader{Writer: writer, Batch: batch}
+	loader := &files.Loader{Writer: writer, Batch: batch}
 	for _, path := range c.Files {
 		if err := c.loadFile(ctx, loader, path); err != nil {
 			return loader.Summary, err
@@ -81,7 +81,7 @@ func (c *loadCommand) load(ctx context.Context, db database.Config) (fileload.Su
 	return loader.Summary, nil
 }
 
-func (c *loadCommand) loadFile(ctx context.Context, loader *fileload.Loader, path string) error {
+func (c *loadCommand) loadFile(ctx context.Context, loader *files.Loader, path string) error {
 	file, err := input.Open(path, c.Input.Format, c.Batching.MaxRecordBytes)
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ var reasonHints = map[string]string{
 	"undecodable":   "not a valid message of this --type and --format",
 }
 
-func printSummary(s fileload.Summary) {
+func printSummary(s files.Summary) {
 	rejected := total(s.Rejected)
 	noun := "records"
 	if s.Records == 1 {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/rebuild"
+	"skyhouse/loader/internal/admin/rebuild"
+	"skyhouse/loader/internal/common/database"
 )
 
 // version is set by the Makefile.

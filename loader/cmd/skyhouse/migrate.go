@@ -10,10 +10,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/schema"
-	"skyhouse/loader/internal/schema/nodes"
-	"skyhouse/loader/internal/schema/source"
+	"skyhouse/loader/internal/admin/migrate"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/common/database"
 )
 
 type schemaCommands struct {
@@ -53,8 +53,8 @@ func (c *migrateCommand) AfterApply(parsed *kong.Context) error {
 }
 
 // with calls do with a migrator for the flags that all migrate commands share.
-func (c *migrateCommand) with(ctx context.Context, config database.Config, do func(*schema.Migrator) error) error {
-	tree, err := source.Open(c.Dir)
+func (c *migrateCommand) with(ctx context.Context, config database.Config, do func(*migrate.Migrator) error) error {
+	tree, err := sqlfiles.Open(c.Dir)
 	if err != nil {
 		return err
 	}
@@ -63,12 +63,12 @@ func (c *migrateCommand) with(ctx context.Context, config database.Config, do fu
 		return err
 	}
 	defer set.Close()
-	return do(&schema.Migrator{Nodes: set, Tree: tree, Version: schema.Stamp(version), LockTimeout: c.LockTimeout})
+	return do(&migrate.Migrator{Nodes: set, Tree: tree, Version: migrate.Stamp(version), LockTimeout: c.LockTimeout})
 }
 
 // change makes a change, and ends with a line that starts with the name of the database.
-func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome string, do func(*schema.Migrator) (*schema.Plan, error)) error {
-	return c.with(ctx, config, func(m *schema.Migrator) error {
+func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome string, do func(*migrate.Migrator) (*migrate.Plan, error)) error {
+	return c.with(ctx, config, func(m *migrate.Migrator) error {
 		plan, err := do(m)
 		if err != nil {
 			return err
@@ -93,7 +93,7 @@ type upFlags struct {
 	Publisher     string       `placeholder:"HOST:PORT" help:"Move publishing to this node of the cluster."`
 }
 
-func (f upFlags) configure(m *schema.Migrator) *schema.Migrator {
+func (f upFlags) configure(m *migrate.Migrator) *migrate.Migrator {
 	m.AllowDrop, m.Overwrite = f.Consent.AllowDrop, f.Consent.Overwrite
 	m.StoragePolicy, m.Publisher = f.StoragePolicy, f.Publisher
 	return m
@@ -112,7 +112,7 @@ func (*migrateUpCommand) Help() string {
 }
 
 func (c *migrateUpCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is up to date", func(m *schema.Migrator) (*schema.Plan, error) {
+	return shared.change(ctx, config, "is up to date", func(m *migrate.Migrator) (*migrate.Plan, error) {
 		return c.Flags.configure(m).Up(ctx)
 	})
 }
@@ -128,7 +128,7 @@ func (*migratePlanCommand) Help() string {
 }
 
 func (c *migratePlanCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.with(ctx, config, func(m *schema.Migrator) error {
+	return shared.with(ctx, config, func(m *migrate.Migrator) error {
 		plan, err := c.Flags.configure(m).PlanUp(ctx)
 		if err != nil {
 			return err
@@ -160,7 +160,7 @@ func (c *migrateDownCommand) Validate() error {
 }
 
 func (c *migrateDownCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is migrated down", func(m *schema.Migrator) (*schema.Plan, error) {
+	return shared.change(ctx, config, "is migrated down", func(m *migrate.Migrator) (*migrate.Plan, error) {
 		return upFlags{Consent: c.Consent}.configure(m).Down(ctx, c.Count)
 	})
 }
@@ -178,7 +178,7 @@ Examples:
 }
 
 func (c *migrateForceCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, fmt.Sprint("is recorded as version ", c.Number), func(m *schema.Migrator) (*schema.Plan, error) {
+	return shared.change(ctx, config, fmt.Sprint("is recorded as version ", c.Number), func(m *migrate.Migrator) (*migrate.Plan, error) {
 		return m.Force(ctx, int64(min(c.Number, math.MaxInt64)))
 	})
 }
@@ -194,7 +194,7 @@ Examples:
 }
 
 func (*migrateToClusterCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is spread over cluster "+shared.Cluster, func(m *schema.Migrator) (*schema.Plan, error) {
+	return shared.change(ctx, config, "is spread over cluster "+shared.Cluster, func(m *migrate.Migrator) (*migrate.Plan, error) {
 		return m.ToCluster(ctx)
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/schema"
+	"skyhouse/loader/internal/admin/migrate"
+	"skyhouse/loader/internal/common/database"
 )
 
 type migrateStatusCommand struct{}
@@ -23,7 +23,7 @@ Examples:
 }
 
 func (*migrateStatusCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.with(ctx, config, func(m *schema.Migrator) error {
+	return shared.with(ctx, config, func(m *migrate.Migrator) error {
 		statuses, err := m.Status(ctx)
 		if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (*migrateStatusCommand) Run(ctx context.Context, config database.Config, sh
 	})
 }
 
-func describeNode(status schema.NodeStatus) string {
+func describeNode(status migrate.NodeStatus) string {
 	if status.Down != nil {
 		return "down"
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"os"
 
-	"skyhouse/loader/internal/printable"
+	"skyhouse/loader/internal/common/terminal"
 )
 
 // printNotes uses standard error, so that the result can be piped. A note may quote any name on the server.
 func printNotes(notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, "note:", printable.Text(note))
+		fmt.Fprintln(os.Stderr, "note:", terminal.Printable(note))
 	}
 }

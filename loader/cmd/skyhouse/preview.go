@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/preview"
-	"skyhouse/loader/internal/schema/nodes"
-	"skyhouse/loader/internal/schema/source"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/preview"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/common/database"
 )
 
 type inspectingCommands struct {
@@ -63,7 +63,7 @@ func (c *previewCommand) preview(ctx context.Context, db database.Config) (_ *pr
 		return nil, err
 	}
 	if c.Dir != "" {
-		if request.Tree, err = source.Open(c.Dir); err != nil {
+		if request.Tree, err = sqlfiles.Open(c.Dir); err != nil {
 			return nil, err
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/rebuild"
-	"skyhouse/loader/internal/schema/nodes"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/rebuild"
+	"skyhouse/loader/internal/common/database"
 )
 
 type rebuildingCommands struct {

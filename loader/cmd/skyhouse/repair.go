@@ -11,11 +11,11 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/health"
-	"skyhouse/loader/internal/printable"
-	"skyhouse/loader/internal/rebuild"
-	"skyhouse/loader/internal/schema/nodes"
+	"skyhouse/loader/internal/admin/health"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/rebuild"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/terminal"
 )
 
 // repair rebuilds each table and day that the checks name, once, and returns what they say afterwards.
@@ -34,10 +34,10 @@ func repair(ctx context.Context, db database.Config, conn driver.Conn, results h
 		}
 		tried[[2]string{left[0].Table, left[0].Day}] = true
 		if err := rebuildDay(ctx, set, left[0]); err != nil {
-			say(printable.Text(fmt.Sprintf("not repaired: %s, %s: %v", left[0].Table, left[0].Day, err)))
+			say(terminal.Printable(fmt.Sprintf("not repaired: %s, %s: %v", left[0].Table, left[0].Day, err)))
 			continue
 		}
-		say(printable.Text(fmt.Sprintf("repaired: %s, %s", left[0].Table, left[0].Day)))
+		say(terminal.Printable(fmt.Sprintf("repaired: %s, %s", left[0].Table, left[0].Day)))
 		if results, err = health.CheckAll(ctx, conn); err != nil {
 			return nil, err
 		}

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/readmit"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/rejected"
 )
 
 type retryCommand struct {
-	Config readmit.Config `embed:""`
+	Config rejected.Config `embed:""`
 }
 
 func (*retryCommand) Help() string {
@@ -34,7 +34,7 @@ func (c *retryCommand) Run(ctx context.Context, db database.Config) error {
 	var repairs repairer
 	defer repairs.wait()
 	c.Config.Batching.Patched = repairs.starter(ctx, db)
-	summary, err := readmit.Run(ctx, db, c.Config)
+	summary, err := rejected.Run(ctx, db, c.Config)
 	if err == nil || summary.Tried > 0 || len(summary.Left) > 0 {
 		again, left := total(summary.Rejected), total(summary.Left)
 		fmt.Printf("%d rejected records: %d loaded, %d set aside again, %d not tried\n", summary.Tried+left, summary.Tried-again, again, left)

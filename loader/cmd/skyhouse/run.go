@@ -6,19 +6,19 @@ import (
 	"log/slog"
 	"time"
 
-	"skyhouse/loader/internal/consume"
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/landing"
-	"skyhouse/loader/internal/metrics"
-	"skyhouse/loader/internal/retry"
+	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/ingest/kafka"
 )
 
 // stopLimit ends a run that hangs after a signal, as on connecting to a frozen server. A crash is safe at any step.
 const stopLimit = 25 * time.Second
 
 type runCommand struct {
-	Kafka    consume.Config `embed:"" group:"Kafka"`
-	Batching landing.Config `embed:"" group:"Batches"`
+	Kafka    kafka.Config   `embed:"" group:"Kafka"`
+	Batching deliver.Config `embed:"" group:"Batches"`
 	Listen   string         `placeholder:"HOST:PORT" help:"Serve /metrics, /healthz and /readyz here, such as :9464."`
 }
 
@@ -45,12 +45,12 @@ func (c *runCommand) Run(ctx context.Context, db database.Config) error {
 	c.Batching.Patched = repairs.starter(ctx, db)
 	ended := make(chan error, 1)
 	go func() {
-		err := consume.Run(ctx, c.Kafka, db, c.Batching, started)
+		err := kafka.Run(ctx, c.Kafka, db, c.Batching, started)
 		repairs.wait()
 		ended <- err
 	}()
 	defer context.AfterFunc(ctx, func() { slog.Info("stopping") })()
-	patience, cancel := retry.Lingering(ctx, stopLimit)
+	patience, cancel := backoff.Lingering(ctx, stopLimit)
 	defer cancel()
 	var err error
 	select {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"skyhouse/loader/internal/database"
-	"skyhouse/loader/internal/health"
+	"skyhouse/loader/internal/admin/health"
+	"skyhouse/loader/internal/common/database"
 )
 
 type operatingCommands struct {

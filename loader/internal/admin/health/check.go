@@ -1,0 +1,97 @@
+// Package health shows what the check_* and status_* views say. It knows none of them by name.
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/database"
+)
+
+// A query reads its tables one after another, so a batch in flight can look like a fault once.
+const (
+	confirmations = 2
+	confirmPause  = 300 * time.Millisecond
+)
+
+// A Finding is one row of a check.
+type Finding struct {
+	Table string `ch:"table"`
+	Day   string `ch:"day"`
+	Text  string `ch:"finding"`
+}
+
+// Views lists the views whose names start with the prefix, and fails if there is none.
+func Views(ctx context.Context, conn driver.Conn, prefix string) (names []string, err error) {
+	err = conn.QueryRow(ctx, `
+		SELECT arraySort(groupArray(name))
+		FROM system.tables
+		WHERE database = currentDatabase() AND engine = 'View' AND startsWith(name, ?)`, prefix).Scan(&names)
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("no view named %s* is to be seen: run `skyhouse migrate up`, or grant this user SELECT on them", prefix)
+	}
+	return names, err
+}
+
+// A Result is what one check said, or why it could not be read.
+type Result struct {
+	View     string
+	Findings []Finding
+	Err      error
+}
+
+// Results are those of all checks.
+type Results []Result
+
+// Findings lists all by table and day. By name, the detail tables come before the rollups that are rebuilt from them.
+func (results Results) Findings() (all []Finding) {
+	for _, result := range results {
+		all = append(all, result.Findings...)
+	}
+	slices.SortFunc(all, func(a, b Finding) int {
+		return slices.Compare([]string{a.Table, a.Day, a.Text}, []string{b.Table, b.Day, b.Text})
+	})
+	return all
+}
+
+// CheckAll reads every view named check_*.
+func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
+	views, err := Views(ctx, conn, "check_")
+	var results Results
+	for _, view := range views {
+		findings, err := check(ctx, conn, view)
+		results = append(results, Result{view, findings, err})
+	}
+	return results, errors.Join(err, ctx.Err())
+}
+
+// check returns the findings of a view that stay when it is read again.
+func check(ctx context.Context, conn driver.Conn, view string) ([]Finding, error) {
+	findings, err := readFindings(ctx, conn, view)
+	for i := 0; i < confirmations && len(findings) > 0 && err == nil; i++ {
+		earlier := findings
+		if err = backoff.Sleep(ctx, confirmPause); err == nil {
+			findings, err = readFindings(ctx, conn, view)
+		}
+		findings = slices.DeleteFunc(findings, func(f Finding) bool {
+			return !slices.ContainsFunc(earlier, func(e Finding) bool { return e.Table == f.Table && e.Day == f.Day })
+		})
+	}
+	return findings, err
+}
+
+func readFindings(ctx context.Context, conn driver.Conn, view string) (findings []Finding, err error) {
+	err = conn.Select(ctx, &findings, `
+		SELECT ifNull(toString(c.table), '') AS table, ifNull(toString(c.day), '') AS day, ifNull(toString(c.finding), '') AS finding
+		FROM `+database.Identifier(view)+` AS c`)
+	if database.Code(err) == database.UnknownIdentifier {
+		err = errors.Join(errors.New("a check needs the columns table, day and finding"), err)
+	}
+	return findings, err
+}

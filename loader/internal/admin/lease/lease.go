@@ -1,0 +1,126 @@
+// Package lease keeps schema changes apart from each other and from loaders,
+// through rows of the table schema_leases that expire unless renewed.
+package lease
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/common/database"
+)
+
+const (
+	// lifetime is how long a killed holder stays in the way.
+	lifetime     = 15 * time.Second
+	renewEvery   = 2 * time.Second
+	pollInterval = 20 * time.Millisecond
+)
+
+// Kind says whom a lease stops.
+type Kind string
+
+// The kinds of schema_leases.
+const (
+	KindLock  Kind = "lock"
+	KindDrain Kind = "drain"
+	KindPause Kind = "pause"
+)
+
+// HalfAppliedHolder holds the pause that outlives a failed migration.
+const HalfAppliedHolder = "schema"
+
+// Statement returns the INSERT that grants a lease for a time. No time at all ends it.
+func Statement(holder string, kind Kind, reason string, lasts time.Duration) string {
+	expiry := "toDateTime64(0, 3)"
+	if lasts > 0 {
+		expiry = fmt.Sprintf("now64(3) + INTERVAL %d SECOND", int64(lasts.Seconds()))
+	}
+	return fmt.Sprintf("INSERT INTO schema_leases (holder, kind, reason, expires_at) SELECT %s, '%s', %s, %s",
+		database.Literal(holder), kind, database.Literal(reason), expiry)
+}
+
+// Lease is a lock or a hold that is renewed until released.
+type Lease struct {
+	nodes          []*nodes.Node
+	holder, reason string
+
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	renewer sync.WaitGroup
+
+	writing sync.Mutex // The latest row counts, so a renewal must not overtake a change.
+	kind    Kind
+}
+
+func newLease(ctx context.Context, on []*nodes.Node, reason string) *Lease {
+	host, _ := os.Hostname()
+	l := &Lease{nodes: on, holder: fmt.Sprintf("%s:%d:%s", host, os.Getpid(), rand.Text()[:6]), reason: reason}
+	l.ctx, l.cancel = context.WithCancelCause(ctx)
+	return l
+}
+
+// Context ends when the lease is released or about to run out. Do the guarded work under it.
+func (l *Lease) Context() context.Context { return l.ctx }
+
+// Release ends the lease. If the server cannot be told, it runs out by itself.
+func (l *Lease) Release() {
+	l.cancel(nil)
+	l.renewer.Wait()
+	if err := l.write("", 0); err != nil {
+		slog.Warn("lease not released, so it runs out by itself", "within", lifetime, "error", err)
+	}
+}
+
+// write records the lease on every node. An empty kind keeps the present one.
+func (l *Lease) write(kind Kind, lasts time.Duration) error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	if kind != "" {
+		l.kind = kind
+	}
+	// A cancelled write might still land, after the release that follows it.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.ctx), lifetime)
+	defer cancel()
+	var failures []error
+	for _, node := range l.nodes {
+		if err := node.Conn.Exec(ctx, Statement(l.holder, l.kind, l.reason, lasts)); err != nil {
+			failures = append(failures, fmt.Errorf("write to schema_leases on %s: %w", node.Address, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// keep renews a lease that was written at since.
+func (l *Lease) keep(since time.Time) {
+	const usable = lifetime - renewEvery
+	lost := time.AfterFunc(usable-time.Since(since), func() {
+		l.cancel(errors.New("the lease in schema_leases could not be renewed in time"))
+	})
+	l.renewer.Go(func() {
+		defer lost.Stop()
+		for sleep(l.ctx, renewEvery) == nil {
+			began := time.Now()
+			if err := l.write("", lifetime); err != nil {
+				slog.Warn("lease not renewed", "error", err)
+				continue
+			}
+			lost.Reset(usable - time.Since(began))
+		}
+	})
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,167 @@
+package lineage
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/scratch"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// An entry is a table, view or dictionary as the server lists it.
+type entry struct {
+	Database       string   `ch:"database"`
+	Name           string   `ch:"name"`
+	Engine         string   `ch:"engine"`
+	Definition     string   `ch:"create_table_query"`
+	Query          string   `ch:"as_select"`
+	Parameters     []string `ch:"parameters"` // The types in the Placeholders of a parameterised view.
+	Placeholders   []string `ch:"placeholders"`
+	SourceDatabase string   `ch:"source_database"` // Of a dictionary.
+	SourceTable    string   `ch:"source_table"`
+	Columns        []string `ch:"columns"`
+	Types          []string `ch:"types"`
+	Defaults       []string `ch:"defaults"`
+}
+
+// catalog is the schema of every database on a server, since a DBA's view may be in any.
+type catalog struct {
+	node    *nodes.Node
+	conns   map[string]driver.Conn // By database.
+	tables  map[Table]*entry
+	byName  map[string]Table // By database.name, as a query tree has them.
+	targets map[Table]Table  // Of the materialized views.
+	flows   []*flow
+	notes   []string
+}
+
+func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
+	var entries []entry
+	err := node.Server.Select(ctx, &entries, `
+		WITH own AS (
+			-- Listing a database of another engine would call an outside system.
+			SELECT name FROM system.databases
+			WHERE engine IN ('Atomic', 'Ordinary', 'Replicated', 'Shared', 'Overlay') AND name != 'system' AND NOT startsWith(name, ?)
+		)
+		SELECT
+			database, name, engine, create_table_query, as_select,
+			parameterized_view_parameters.type AS parameters,
+			arrayMap(p -> concat(char(123), p.name, ':', p.type, char(125)), parameterized_view_parameters) AS placeholders,
+			loading_dependencies_database[1] AS source_database, loading_dependencies_table[1] AS source_table,
+			columns, types, defaults
+		FROM system.tables AS t
+		LEFT JOIN (
+			SELECT database AS of_database, table, groupArray(name) AS columns, groupArray(type) AS types, groupArray(default_expression) AS defaults
+			FROM system.columns WHERE database IN own GROUP BY database, table
+		) AS c ON c.of_database = t.database AND c.table = t.name
+		WHERE database IN own AND NOT startsWith(name, '.')
+		ORDER BY database, name`, scratch.Prefix)
+	if err != nil {
+		return nil, fmt.Errorf("read the schema of %s: %w", node.Address, err)
+	}
+	c := &catalog{node: node, conns: map[string]driver.Conn{}, tables: map[Table]*entry{}, byName: map[string]Table{}, targets: map[Table]Table{}}
+	for i := range entries {
+		e := &entries[i]
+		table := c.table(e.Database, e.Name)
+		c.byName[e.Database+"."+e.Name] = table
+		// On a cluster the front database comes first, and a Distributed table stands for the one behind it.
+		if front := c.tables[table]; front == nil || front.Engine == "Distributed" {
+			c.tables[table] = e
+		}
+	}
+	for i := range entries {
+		if e := &entries[i]; c.tables[c.table(e.Database, e.Name)] == e {
+			c.addFlows(e)
+		}
+	}
+	return c, nil
+}
+
+// connection uses a view's own database, since the server does not qualify every name in its text.
+func (c *catalog) connection(databaseName string) (conn driver.Conn, err error) {
+	if conn = c.conns[databaseName]; conn != nil {
+		return conn, nil
+	}
+	if conn, err = c.node.Open(databaseName); err == nil {
+		c.conns[databaseName] = conn
+	}
+	return conn, err
+}
+
+func (c *catalog) close() {
+	for _, conn := range c.conns {
+		_ = conn.Close()
+	}
+}
+
+// table gives the two databases of a cluster one set of names, those of a single node.
+func (c *catalog) table(databaseName, name string) Table {
+	if databaseName == c.node.Front || databaseName == c.node.Database {
+		databaseName = ""
+	}
+	return Table{Database: databaseName, Name: name}
+}
+
+// tableOf returns the table that a node of a query tree reads, or none for one that lasts only for the query.
+func (c *catalog) tableOf(n *node) Table {
+	if n.kind == "TABLE_FUNCTION" { // Its arguments may hold a password.
+		return Table{Name: n.attribute("table_function_name", "") + "()"}
+	}
+	name := tableModifiers.ReplaceAllString(n.attribute("table_name", ""), "")
+	if system, isSystem := strings.CutPrefix(name, "system."); isSystem && system != "one" {
+		return Table{Database: "system", Name: system}
+	}
+	return c.byName[name]
+}
+
+var tableModifiers = regexp.MustCompile(`, (final|temporary_table_name|sample_size|sample_offset): .*`)
+
+func (c *catalog) dictionaryOf(f *flow, argument *node) Table {
+	name, _ := argument.constant()
+	if table, found := c.byName[name]; found {
+		return table
+	}
+	return c.byName[f.database+"."+name]
+}
+
+func (c *catalog) columnsOf(table Table) []string {
+	if e := c.tables[table]; e != nil {
+		return e.Columns
+	}
+	return nil
+}
+
+var topicList = regexp.MustCompile(`kafka_topic_list = ('(?:[^'\\]|\\.)*')`)
+
+// topic returns the Kafka topic of a table, if it has that engine.
+func (c *catalog) topic(table Table) (Table, bool) {
+	e := c.tables[table]
+	if e == nil || e.Engine != "Kafka" {
+		return Table{}, false
+	}
+	name := "(named in the server's configuration)"
+	_, arguments := sqltext.Of(e.Definition).Engine()
+	if match := topicList.FindStringSubmatch(e.Definition); match != nil {
+		name = sqltext.Unquote(match[1])
+	} else if len(arguments) > 1 && strings.HasPrefix(arguments[1], "'") {
+		name = sqltext.Unquote(arguments[1])
+	}
+	return Table{Name: name, IsTopic: true}, true
+}
+
+// holdsJSON reports whether the field is inside a text, where only JSON has fields.
+func (c *catalog) holdsJSON(field Field) bool {
+	place := slices.Index(c.columnsOf(field.Table), field.Column)
+	return field.Path != "" && place >= 0 && dataType(c.tables[field.Table].Types[place]).element() == "String"
+}
+
+func (e *entry) quoted() string {
+	return database.Identifier(e.Database) + "." + database.Identifier(e.Name)
+}

@@ -1,0 +1,168 @@
+package lineage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// A flow is a query that gives a table its values. That of a view is on the server,
+// and the others are made up to say what a default, a dictionary or a Distributed table does.
+type flow struct {
+	target   Table
+	via      string // Empty if the target is itself the view.
+	database string
+	query    string
+
+	explained bool
+	tree      *queryTree // Nil if the server cannot explain it.
+}
+
+const viaDefault = "its default"
+
+func (c *catalog) addFlows(e *entry) {
+	table, definition := c.table(e.Database, e.Name), sqltext.Of(e.Definition)
+	add := func(target Table, via, query string) {
+		c.flows = append(c.flows, &flow{target: target, via: via, database: e.Database, query: query})
+	}
+	switch targetDatabase, target := definition.Target(); {
+	case target != "":
+		c.targets[table] = c.table(targetDatabase, target)
+		add(c.targets[table], table.String(), e.Query)
+	case e.Engine == "View" || e.Engine == "MaterializedView":
+		query := e.Query
+		for i, placeholder := range e.Placeholders {
+			query = strings.ReplaceAll(query, placeholder, "defaultValueOfTypeName("+database.Literal(e.Parameters[i])+")")
+		}
+		add(table, "", query)
+	case e.Engine == "Dictionary":
+		if from := c.tables[c.table(e.SourceDatabase, e.SourceTable)]; from != nil {
+			add(table, "", sameColumns(e, from))
+		}
+	case e.Engine == "Distributed":
+		if _, arguments := definition.Engine(); len(arguments) > 2 {
+			if from := c.tables[c.table(sqltext.Unquote(arguments[1]), sqltext.Unquote(arguments[2]))]; from != nil && from != e {
+				add(table, "", sameColumns(e, from))
+			}
+		}
+	default:
+		for i, expression := range e.Defaults {
+			if expression != "" {
+				add(table, viaDefault, fmt.Sprintf("SELECT %s AS %s FROM %s", expression, database.Identifier(e.Columns[i]), e.quoted()))
+			}
+		}
+	}
+}
+
+// sameColumns selects the columns that a table takes from another by name.
+func sameColumns(to, from *entry) string {
+	columns := []string{"1"}
+	for _, column := range to.Columns {
+		if slices.Contains(from.Columns, column) {
+			columns = append(columns, database.Identifier(column))
+		}
+	}
+	return "SELECT " + strings.Join(columns, ", ") + " FROM " + from.quoted()
+}
+
+// into returns the flows that give a table a column, or its rows if column is empty.
+func (c *catalog) into(ctx context.Context, table Table, column string) ([]*flow, error) {
+	flows, err := c.explainWhere(ctx, func(f *flow) bool { return f.target == table && f.via != viaDefault })
+	if err != nil || column == "" {
+		return flows, err
+	}
+	lacks := func(f *flow) bool { return !slices.Contains(f.tree.root.outputs(), column) }
+	if len(flows) > 0 && !slices.ContainsFunc(flows, lacks) {
+		return flows, nil
+	}
+	defaults, err := c.explainWhere(ctx, func(f *flow) bool {
+		return f.target == table && f.via == viaDefault && strings.Contains(f.query, database.Identifier(column))
+	})
+	return slices.DeleteFunc(append(flows, defaults...), lacks), err
+}
+
+// reading returns the flows that read a table.
+func (c *catalog) reading(ctx context.Context, table Table) ([]*flow, error) {
+	// The text rules out most, and saves asking the server about them. A name with quotes in it is spelt otherwise there.
+	spelt, _, _ := strings.Cut(strings.Trim(database.Identifier(table.Name), "`"), `\`)
+	flows, err := c.explainWhere(ctx, func(f *flow) bool { return strings.Contains(f.query, spelt) })
+	return slices.DeleteFunc(flows, func(f *flow) bool { return !slices.Contains(c.tablesRead(f), table) }), err
+}
+
+func (c *catalog) tablesRead(f *flow) []Table {
+	var tables []Table
+	f.tree.root.walk(func(n *node) {
+		var table Table
+		if n.kind == "TABLE" || n.kind == "TABLE_FUNCTION" {
+			table = c.tableOf(n)
+		} else if arguments := n.under("ARGUMENTS"); len(arguments) > 0 && looksUp.MatchString(n.functionName()) {
+			table = c.dictionaryOf(f, arguments[0])
+		}
+		if table.Name != "" && !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+	})
+	return tables
+}
+
+// explainWhere returns the chosen flows, less those that the server cannot explain.
+func (c *catalog) explainWhere(ctx context.Context, chosen func(*flow) bool) ([]*flow, error) {
+	var flows []*flow
+	for _, f := range c.flows {
+		if !chosen(f) {
+			continue
+		}
+		if err := c.explain(ctx, f); err != nil {
+			return nil, err
+		}
+		if f.tree != nil {
+			flows = append(flows, f)
+		}
+	}
+	return flows, nil
+}
+
+func (c *catalog) explain(ctx context.Context, f *flow) error {
+	if f.explained {
+		return nil
+	}
+	f.explained = true
+	conn, err := c.connection(f.database)
+	if err != nil {
+		return err
+	}
+	var lines []struct {
+		Text string `ch:"explain"`
+	}
+	// The first pass resolves names. The later ones optimise, and could hide what was written.
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"enable_analyzer": 1}))
+	err = conn.Select(ctx, &lines, "EXPLAIN QUERY TREE passes = 1 "+f.query)
+	if database.Code(err) != 0 { // One broken view must not hide the rest.
+		name := f.target.String()
+		if f.via != "" && f.via != viaDefault {
+			name = f.via
+		}
+		cause, _, _ := strings.Cut(err.Error(), " In scope ")
+		c.notes = append(c.notes, fmt.Sprintf("%s is left out, since the server cannot explain it: %s", name, cause))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.Text
+	}
+	f.tree = parseQueryTree(texts)
+	// The server lists no columns for a parameterised view.
+	if e := c.tables[f.target]; e != nil && len(e.Parameters) > 0 {
+		e.Columns = f.tree.root.outputs()
+		e.Types = make([]string, len(e.Columns))
+	}
+	return nil
+}

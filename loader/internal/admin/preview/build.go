@@ -1,0 +1,95 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// maxLookupRows bounds the copy of a table that the views look things up in.
+const maxLookupRows = 1_000_000
+
+// build makes the planned objects in the copy.
+func (s *stage) build(ctx context.Context, p *plan) error {
+	for _, migration := range p.migrations {
+		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Migrate(ctx, migration.Up.SQL) }); err != nil {
+			return fmt.Errorf("%s: %w", migration.Up.Path, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.needed)) {
+		if _, isObject := p.objects.Find(name); !isObject {
+			if err := s.fillLookup(ctx, p, name); err != nil {
+				return err
+			}
+		}
+	}
+	for _, object := range p.objects {
+		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Create(ctx, object.SQL) }); err != nil {
+			return fmt.Errorf("%s: %w", object.Path, err)
+		}
+		if object.Kind == sqltext.Dictionary && !object.SQL.ReadsOwnServer() {
+			s.note("dictionary %s is empty here, since it reads an outside system", object.Name)
+		}
+		if err := s.fillLookup(ctx, p, object.Name); err != nil {
+			return err
+		}
+	}
+	return s.stopExpiry(ctx)
+}
+
+// fillLookup copies the live rows of a table that the sample does not fill, such as a table of settings.
+func (s *stage) fillLookup(ctx context.Context, p *plan, name string) error {
+	live := s.live[name]
+	if engine, _ := sqltext.Of(live.Definition).Engine(); !sqlfiles.StoresData(engine) || engine == "Set" || slices.Contains(p.filled, name) {
+		return nil
+	}
+	var columns []string
+	var rows uint64
+	from := database.Identifier(s.Node.Database) + "." + database.Identifier(name)
+	if live.InFront {
+		from = database.Identifier(s.Node.Front) + "." + database.Identifier(name)
+	}
+	err := s.copy.Conn.QueryRow(ctx, `
+		SELECT groupArray(name), assumeNotNull((SELECT count() FROM `+from+`))
+		FROM system.columns
+		WHERE database = currentDatabase() AND table = `+database.Literal(name)+` AND default_kind IN ('', 'DEFAULT')`).Scan(&columns, &rows)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", name, err)
+	}
+	var shared []string
+	for _, column := range columns {
+		if slices.Contains(live.Columns, column) {
+			shared = append(shared, database.Identifier(column))
+		}
+	}
+	if rows > maxLookupRows {
+		s.note("%s is empty here, since it has more than the %d rows that a preview copies", name, maxLookupRows)
+	}
+	if len(shared) == 0 || rows == 0 || rows > maxLookupRows {
+		return nil
+	}
+	if err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s", database.Identifier(name), strings.Join(shared, ", "), from)); err != nil {
+		return fmt.Errorf("copy the rows of %s: %w", name, err)
+	}
+	return nil
+}
+
+// stopExpiry switches merges off, since it is a merge that would drop old rows before they are read.
+func (s *stage) stopExpiry(ctx context.Context) error {
+	var tables []string
+	err := s.copy.Conn.QueryRow(ctx, `
+		SELECT groupArray(name) FROM system.tables
+		WHERE database = currentDatabase() AND engine LIKE '%MergeTree' AND create_table_query LIKE '% TTL %'`).Scan(&tables)
+	for _, table := range tables {
+		if err == nil {
+			err = s.exec(ctx, "ALTER TABLE "+database.Identifier(table)+" MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0")
+		}
+	}
+	return err
+}

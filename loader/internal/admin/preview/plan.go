@@ -1,0 +1,164 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// A plan is the part of a schema that an insert into the landing table needs.
+type plan struct {
+	migrations []sqlfiles.Migration
+	objects    sqlfiles.Objects
+	needed     map[string]bool
+	filled     []string // The stored tables that the insert reaches, nearest first.
+}
+
+type liveTable struct {
+	Name       string   `ch:"name"`
+	Definition string   `ch:"create_table_query"`
+	Columns    []string `ch:"columns"`
+	InFront    bool     `ch:"in_front"` // On a cluster, whether a Distributed table gives its rows from all shards.
+}
+
+func (s *stage) plan(ctx context.Context) (*plan, error) {
+	if err := s.readLive(ctx); err != nil {
+		return nil, err
+	}
+	tree := s.Tree
+	var err error
+	switch _, migrated := s.live[s.Landing]; {
+	case tree != nil:
+	case migrated:
+		tree, err = s.liveTree()
+	default:
+		s.note("database %s has no table %s, so this is what the built-in SQL gives", s.Node.Front, s.Landing)
+		tree, err = sqlfiles.Open("")
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	p := &plan{migrations: tree.Migrations, needed: map[string]bool{}}
+	for _, table := range s.follow(tree.Objects, p.needed) {
+		if object, found := tree.Objects.Find(table); !found || keepsRows(object) {
+			p.filled = append(p.filled, table)
+		}
+		if view, found := tree.Objects.Find(strings.TrimSuffix(table, sqlfiles.StateSuffix)); found {
+			p.needed[view.Name] = true
+		}
+	}
+	for _, object := range slices.Backward(tree.Objects) {
+		if p.needed[object.Name] {
+			for _, name := range object.Mentions {
+				p.needed[name] = true
+			}
+		}
+	}
+	p.objects = tree.Objects.Where(func(o sqlfiles.Object) bool { return p.needed[o.Name] })
+	return p, nil
+}
+
+// follow marks the materialized views that an insert into the landing table runs, and returns the tables that it reaches.
+func (s *stage) follow(objects sqlfiles.Objects, needed map[string]bool) []string {
+	own := s.Node.Database
+	reached := []string{s.Landing}
+	for i := 0; i < len(reached); i++ {
+		needed[reached[i]] = true
+		for _, view := range objects {
+			from := view.SQL.SelectsFrom(own)
+			if view.Kind != sqltext.MaterializedView || !view.RunsOnInsert() || !slices.Contains(from, reached[i]) {
+				continue
+			}
+			targetDatabase, target := view.SQL.Target()
+			// Its copy would write sample rows to a real table, or be run by inserts into one.
+			if targetDatabase != "" && targetDatabase != own || slices.ContainsFunc(from, func(name string) bool { return strings.Contains(name, ".") }) {
+				s.note("%s is left out, since it writes to or selects from another database", view.Name)
+				continue
+			}
+			needed[view.Name] = true
+			if target == "" {
+				target = view.Name
+			}
+			if !slices.Contains(reached, target) {
+				reached = append(reached, target)
+			}
+		}
+	}
+	return reached
+}
+
+// keepsRows also holds for a materialized view, which is reached only if it has a table of its own inside.
+func keepsRows(object sqlfiles.Object) bool {
+	engine, _ := object.SQL.Engine()
+	return object.Kind == sqltext.MaterializedView || strings.HasSuffix(engine, "MergeTree") || engine == "Memory"
+}
+
+func (s *stage) readLive(ctx context.Context) error {
+	var tables []liveTable
+	err := s.Node.Server.Select(ctx, &tables, `
+		SELECT name, create_table_query, columns, toBool(name IN (SELECT name FROM system.tables WHERE database = $2)) AS in_front
+		FROM system.tables AS t
+		LEFT JOIN (
+			SELECT table, groupArrayIf(name, default_kind IN ('', 'DEFAULT')) AS columns FROM system.columns WHERE database = $1 GROUP BY table
+		) AS c ON c.table = t.name
+		WHERE database = $1 AND NOT startsWith(name, '.')`, s.Node.Database, s.Node.Front)
+	if err != nil {
+		return fmt.Errorf("read the schema of %s: %w", s.Node.Database, err)
+	}
+	s.live = map[string]liveTable{}
+	for _, table := range tables {
+		s.live[table.Name] = table
+	}
+	return nil
+}
+
+// liveTree needs no functions, since the server has put their bodies into the views.
+func (s *stage) liveTree() (*sqlfiles.Tree, error) {
+	var objects sqlfiles.Objects
+	for name, table := range s.live {
+		object := sqlfiles.NewObject(sqlfiles.File{Path: name, SQL: sqltext.Of(table.Definition).Requalify(s.Node.Front, s.Node.Database)})
+		// Written anew, a view is free of its definer, whom we may have no right to name.
+		switch targetDatabase, target := object.SQL.Target(); {
+		case object.Kind == sqltext.View:
+			object.SQL = sqltext.Of(fmt.Sprintf("CREATE VIEW %s AS %s", database.Identifier(name), object.SQL.Query()))
+		case target != "" && object.RunsOnInsert():
+			object.SQL = sqltext.Of(fmt.Sprintf("CREATE MATERIALIZED VIEW %s TO %s.%s AS %s",
+				database.Identifier(name), database.Identifier(targetDatabase), database.Identifier(target), object.SQL.Query()))
+		}
+		objects = append(objects, object)
+	}
+	slices.SortFunc(objects, func(a, b sqlfiles.Object) int { return strings.Compare(a.Name, b.Name) })
+	sorted, err := objects.Sorted()
+	return &sqlfiles.Tree{Objects: sorted}, err
+}
+
+// publishersLedger gets rows from every insert, and they say nothing of a sample.
+const publishersLedger = "rollup_minutes"
+
+// shown lists the tables to read, with a rollup's view in place of its states.
+func (p *plan) shown(only []string) ([]string, error) {
+	var names []string
+	for _, name := range p.filled {
+		if view, found := p.objects.Find(strings.TrimSuffix(name, sqlfiles.StateSuffix)); found && view.Kind == sqltext.View {
+			name = view.Name
+		}
+		if name != publishersLedger {
+			names = append(names, name)
+		}
+	}
+	for _, name := range only {
+		if !slices.Contains(names, name) && !slices.Contains(p.filled, name) {
+			return nil, fmt.Errorf("--table %s is not filled from %s: choose from %s", name, names[0], strings.Join(names, ", "))
+		}
+	}
+	if len(only) > 0 {
+		return only, nil
+	}
+	return names, nil
+}

@@ -1,0 +1,139 @@
+// Package preview runs sample records through a throwaway copy of the schema, and reads what each table got.
+package preview
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/scratch"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/deliver"
+)
+
+// lifetime bounds a preview, and so how long the copy of a killed one is kept.
+const lifetime = 10 * time.Minute
+
+// Request says what to preview.
+type Request struct {
+	Node    *nodes.Node
+	Tree    *sqlfiles.Tree // Nil for the schema on the node.
+	Landing string
+	Sample  *deliver.Batch
+	Only    []string // Tables to read. Empty for all.
+	MaxRows int      // Of each table. 0 for all.
+}
+
+// Result is what the sample gave.
+type Result struct {
+	Tables []Table
+	Notes  []string
+}
+
+// stage is a preview under way.
+type stage struct {
+	Request
+	Result
+	copy *scratch.Database
+	live map[string]liveTable
+}
+
+// Run leaves nothing on the server, even if ctx ends.
+func Run(ctx context.Context, request Request) (*Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, lifetime)
+	defer cancel()
+	s := &stage{Request: request}
+	plan, err := s.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := plan.shown(s.Only)
+	if err != nil {
+		return nil, err
+	}
+	if s.copy, err = scratch.New(context.WithoutCancel(ctx), s.Node, lifetime); err != nil {
+		return nil, err
+	}
+	defer s.copy.Drop(ctx)
+	if err := s.build(ctx, plan); err != nil {
+		return nil, err
+	}
+	if err := s.load(ctx, plan); err != nil {
+		return nil, fmt.Errorf("load the sample: %w", err)
+	}
+	return &s.Result, s.readTables(ctx, shown)
+}
+
+func (s *stage) note(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+// uncut does a step to its end or not at all. The server could finish a cancelled CREATE
+// after the cleaning up, which would leave the object behind.
+func uncut(ctx context.Context, step func(context.Context) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return step(context.WithoutCancel(ctx))
+}
+
+// exec runs statements in the copy.
+func (s *stage) exec(ctx context.Context, statements ...string) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(s.Node.Release().Known(clickhouse.Settings{
+		"async_insert":                     0,
+		"materialized_views_ignore_errors": 0,
+		"max_partitions_per_insert_block":  0,
+		"join_use_nulls":                   0,
+		// The sample may go in twice.
+		"insert_deduplicate":        0,
+		"deduplicate_insert":        "disable",
+		"deduplicate_insert_select": "disable",
+	})))
+	for _, statement := range statements {
+		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Conn.Exec(ctx, statement) }); err != nil {
+			return s.copy.Explain(err)
+		}
+	}
+	return nil
+}
+
+// load inserts the sample. If SQL finds records too old, it starts over with each of those loaded at
+// the time that SQL gave in its rejection. So the views run as they are, and Go needs no field of a record.
+func (s *stage) load(ctx context.Context, plan *plan) error {
+	landingTable := database.Identifier(s.Landing)
+	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+landingTable+" ENGINE = MergeTree ORDER BY () PARTITION BY ()"); err != nil {
+		return err
+	}
+	insert := s.Sample.SampleInsert("preview_sample")
+	insert.Release = s.Node.Release()
+	if err := insert.Send(ctx, s.copy.Conn, s.Node.IsHTTP()); err != nil {
+		return s.copy.Explain(err)
+	}
+	err := s.exec(ctx,
+		"INSERT INTO "+landingTable+" SELECT * FROM preview_sample",
+		`CREATE TABLE preview_ages ENGINE = Memory AS
+		SELECT kafka_offset, parseDateTime64BestEffortOrZero(extract(detail, '\\d{4}-\\d\\d-\\d\\d [\\d:.]+'), 3, 'UTC') AS time
+		FROM ods_rejected
+		WHERE reason = 'too_old'`)
+	if err != nil {
+		return err
+	}
+	var old uint64
+	if err := s.copy.Conn.QueryRow(ctx, "SELECT count() FROM preview_ages").Scan(&old); err != nil || old == 0 {
+		return err
+	}
+	s.note("%d of %d records are older than the tables keep, so loading would set them aside: they are shown as if loaded at their own time", old, s.Sample.Rows())
+	for _, table := range plan.filled {
+		if err := s.exec(ctx, "TRUNCATE TABLE "+database.Identifier(table)); err != nil {
+			return err
+		}
+	}
+	return s.exec(ctx, "INSERT INTO "+landingTable+`
+		SELECT s.* REPLACE (if(a.is_old, a.time, s.loaded_at) AS loaded_at)
+		FROM preview_sample AS s
+		LEFT JOIN (SELECT *, true AS is_old FROM preview_ages) AS a ON a.kafka_offset = s.kafka_offset`)
+}

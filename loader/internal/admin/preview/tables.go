@@ -1,0 +1,146 @@
+package preview
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/terminal"
+)
+
+// A Table is the rows that the sample gave in one table.
+type Table struct {
+	Name    string
+	Total   uint64
+	Columns []string
+	Rows    []string // JSON objects, fewer than Total if the request bounds them.
+}
+
+func (s *stage) readTables(ctx context.Context, names []string) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+		"final": 1,
+		"output_format_json_quote_64bit_integers":   0,
+		"output_format_json_escape_forward_slashes": 0,
+		"output_format_json_validate_utf8":          1,
+	}))
+	for _, name := range names {
+		table, err := s.readTable(ctx, name)
+		if err != nil {
+			return fmt.Errorf("read %s: %w", name, s.copy.Explain(err))
+		}
+		s.Tables = append(s.Tables, table)
+	}
+	return nil
+}
+
+func (s *stage) readTable(ctx context.Context, name string) (Table, error) {
+	table := Table{Name: name}
+	var types []string
+	err := s.copy.Conn.QueryRow(ctx, `
+		SELECT groupArray(name), groupArray(type) FROM system.columns
+		WHERE database = currentDatabase() AND table = ? AND default_kind != 'EPHEMERAL'`, name).Scan(&table.Columns, &types)
+	if err != nil {
+		return table, err
+	}
+	var columns, values []string
+	for i, column := range table.Columns {
+		column = database.Identifier(column)
+		columns = append(columns, column)
+		if strings.HasPrefix(types[i], "AggregateFunction") {
+			column = fmt.Sprintf("finalizeAggregation(%s) AS %[1]s", column)
+		}
+		values = append(values, column)
+	}
+	// As the file has them where a table can tell, and in any case the same on each run.
+	order := "_row"
+	if slices.Contains(table.Columns, "kafka_offset") {
+		order = "kafka_offset, _row"
+	}
+	query := fmt.Sprintf("SELECT formatRowNoNewline('JSONEachRow', %s) AS _row, count() OVER () FROM (SELECT %s FROM %s) ORDER BY %s",
+		strings.Join(columns, ", "), strings.Join(values, ", "), database.Identifier(name), order)
+	if s.MaxRows > 0 {
+		query += fmt.Sprint(" LIMIT ", s.MaxRows)
+	}
+	rows, err := s.copy.Conn.Query(ctx, query)
+	if err != nil {
+		return table, err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var row string
+		if err := rows.Scan(&row, &table.Total); err != nil {
+			return table, err
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table, rows.Err()
+}
+
+// WriteJSON writes a line for each row, with every value whole.
+func (t Table) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for _, row := range t.Rows {
+		err := encoder.Encode(struct {
+			Table string          `json:"table"`
+			Row   json.RawMessage `json:"row"`
+		}{t.Name, json.RawMessage(row)})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxTextValue is where WriteText cuts a value, in characters.
+const maxTextValue = 200
+
+// WriteText writes a line for each value.
+func (t Table) WriteText(w io.Writer) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "== %s: %s\n", terminal.Printable(t.Name), t.count())
+	width := 0
+	for _, column := range t.Columns {
+		width = max(width, len(column))
+	}
+	for _, row := range t.Rows {
+		var values map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(row), &values); err != nil {
+			return err
+		}
+		text.WriteString("\n")
+		for _, column := range t.Columns {
+			line := fmt.Sprintf("  %-*s  %s", width, terminal.Printable(column), show(values[column]))
+			text.WriteString(strings.TrimRight(line, " ") + "\n")
+		}
+	}
+	_, err := fmt.Fprintln(w, text.String())
+	return err
+}
+
+func (t Table) count() string {
+	switch {
+	case t.Total == 0:
+		return "no rows"
+	case t.Total == 1:
+		return "1 row"
+	case t.Total > uint64(len(t.Rows)):
+		return fmt.Sprintf("%d rows, %d shown", t.Total, len(t.Rows))
+	}
+	return fmt.Sprintf("%d rows", t.Total)
+}
+
+func show(value json.RawMessage) string {
+	text := string(value)
+	_ = json.Unmarshal(value, &text) // Only a string changes: it loses its quotes.
+	if runes := []rune(text); len(runes) > maxTextValue {
+		text = fmt.Sprintf("%s... (%d characters)", string(runes[:maxTextValue]), len(runes))
+	}
+	return terminal.Printable(text)
+}

@@ -1,0 +1,106 @@
+package rebuild
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"skyhouse/loader/internal/common/database"
+)
+
+// isTimed reports whether every replay view that is read lists the target in timed_tables.
+func (j *job) isTimed(ctx context.Context) (bool, error) {
+	for _, f := range j.feeds {
+		if f.replay == nil {
+			continue
+		}
+		// A shard without rows cannot tell.
+		query := fmt.Sprintf("SELECT countIf(has(timed_tables, %s)) > 0 FROM (SELECT timed_tables FROM %s LIMIT 1)", database.Literal(j.target.Name), f.replay.id())
+		listed := false
+		for i := 0; i < len(j.shards) && !listed; i++ {
+			if err := j.shards[i].node.Conn.QueryRow(ctx, query).Scan(&listed); err != nil {
+				return false, fmt.Errorf("read %s: %w", f.replay.Name, err)
+			}
+		}
+		if !listed {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// chooseDays closes the open ends of the request, and refuses it if the source cannot serve it.
+func (j *job) chooseDays(ctx context.Context) (Days, error) {
+	asked := j.Days
+	if !j.hasDays {
+		return asked, j.checkWhole()
+	}
+	if oldest := cmp.Or(asked.First, asked.Last); !oldest.IsZero() {
+		err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.refuseExpired(ctx, Days{First: oldest}) })
+		if err != nil {
+			return asked, err
+		}
+	}
+	possible, err := j.possibleDays(ctx)
+	if err != nil {
+		return asked, err
+	}
+	days := Days{later(asked.First, possible.First), earlier(cmp.Or(asked.Last, possible.Last), possible.Last)}
+	if days.Last.Before(days.First) {
+		return asked, fmt.Errorf("%s has nothing to rebuild for %s: choose days from %s", j.target.Name, asked, possible)
+	}
+	return days, nil
+}
+
+// checkWhole judges a request for a table without days.
+func (j *job) checkWhole() error {
+	switch {
+	case j.onlyAdds():
+		return nil
+	case j.Days != Days{}:
+		return fmt.Errorf("%s has no date or time in its keys, so it can only be rebuilt whole: leave out --from and --to", j.target.Name)
+	case !j.AllowDrop:
+		return fmt.Errorf("%s has no date or time in its keys, so it can only be replaced whole, by what its source holds now: "+
+			"add --allow-drop to lose what came from older data", j.target.Name)
+	}
+	return nil
+}
+
+// possibleDays returns the days on which some shard may have rows, and that every shard can rebuild.
+func (j *job) possibleDays(ctx context.Context) (Days, error) {
+	now, err := serverTime(ctx, j.front)
+	if err != nil {
+		return Days{}, err
+	}
+	oldest, firstFull := now, time.Time{}
+	for _, s := range j.shards {
+		if oldest, err = s.oldest(ctx, oldest); err != nil {
+			return Days{}, err
+		}
+		full, _, err := s.firstFullDay(ctx)
+		if err != nil {
+			return Days{}, err
+		}
+		firstFull = later(firstFull, full)
+	}
+	if j.target.isLanding() { // Its older batches have not been lost, but have expired.
+		horizon, err := j.shards[0].horizon(ctx, j.target)
+		if err != nil {
+			return Days{}, err
+		}
+		firstFull = dayOf(horizon).Add(oneDay)
+	}
+	// Loaders accept times up to a day ahead.
+	return Days{later(dayOf(oldest), firstFull), dayOf(now).Add(oneDay)}, nil
+}
+
+// divide says which days are built together. One at a time needs the least disk, and an interrupt loses
+// the least work. But where the rows for a day cannot be picked before they are parsed, all share one reading.
+func (j *job) divide(days Days) []Days {
+	if !j.hasDays || j.onlyAdds() || !j.timed || slices.ContainsFunc(j.feeds, func(f feed) bool { return f.keeper.isLanding() }) {
+		return []Days{days}
+	}
+	return days.newestFirst()
+}

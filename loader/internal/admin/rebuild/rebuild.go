@@ -1,0 +1,207 @@
+// Package rebuild computes a derived table anew with today's SQL, while loaders run.
+//
+// recipe.go finds in the live schema how the table is filled, and query.go turns that into one
+// query over its source. build.go runs it into a staging table on each shard, up to a bookmark in the
+// ledger, and swap.go adds the rest under a hold. refuse.go keeps it from losing what the source lacks.
+package rebuild
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
+
+	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/nodes"
+)
+
+// mostStarts bounds how often a day is begun again because of a late batch.
+const mostStarts = 5
+
+// DefaultChunkRows is how many source rows one query reads, unless the user says otherwise.
+const DefaultChunkRows = 2_000_000
+
+// A Request says what to rebuild.
+type Request struct {
+	Table     string
+	Days      Days // An open end reaches as far as the source allows.
+	AllowDrop bool
+	ChunkRows uint64
+	Patience  time.Duration // For the lock, and for an unfinished batch.
+	// Report is called when some days are in place.
+	Report func(Result)
+}
+
+// A Result is what became of some days. Rows are counted as stored, merged or not.
+type Result struct {
+	Days          Days
+	Before, After uint64
+	Added         bool // The rows in After were added to those in Before.
+	Held          time.Duration
+}
+
+// A Summary is what a whole rebuild did.
+type Summary struct {
+	Table   string
+	Days    Days
+	Derived []string // Tables that were filled from the old rows, and are unchanged.
+}
+
+type job struct {
+	Request
+	*recipe // That of the first shard.
+	nodes   *nodes.Set
+	front   driver.Conn
+	shards  []*shard
+	timed   bool // See selection.
+}
+
+// Run rebuilds a table on one node, or on each shard of a cluster.
+func Run(ctx context.Context, set *nodes.Set, request Request) (Summary, error) {
+	j := &job{Request: request, nodes: set, front: set.All[0].FrontConn}
+	if err := j.checkNodes(ctx); err != nil {
+		return Summary{}, err
+	}
+	lock, err := lease.Lock(ctx, set.All, j.reason(), j.Patience)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer lock.Release()
+	summary, err := j.run(lock.Context())
+	return summary, explain(lock.Context(), err)
+}
+
+func (j *job) reason() string { return "rebuild " + j.Table }
+
+// explain names the cause of a cancellation, such as an interrupt or a lost lease.
+func explain(ctx context.Context, err error) error {
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// checkNodes refuses nodes on which a hold would not reach every loader.
+func (j *job) checkNodes(ctx context.Context) error {
+	for _, node := range j.nodes.All {
+		if node.Down != nil {
+			return fmt.Errorf("a rebuild needs every node of the cluster: %w", node.Down)
+		}
+		front := strings.TrimSuffix(node.Front, nodes.LocalSuffix)
+		var migrated bool
+		var cluster string
+		err := node.Server.QueryRow(ctx, `
+			SELECT countIf(database = ?) > 0, maxIf(extract(engine_full, '^Distributed\\(\'([^\']*)'), database IN (?, ?))
+			FROM system.tables WHERE database IN (?, ?, ?) AND name = 'schema_leases'`,
+			node.Database, node.Front, front, node.Database, node.Front, front).Scan(&migrated, &cluster)
+		switch {
+		case err != nil:
+			return fmt.Errorf("read system.tables on %s: %w", node.Address, err)
+		case cluster != "" && cluster != j.nodes.Cluster:
+			return fmt.Errorf("%[1]s is spread over a cluster: name %[1]s in --clickhouse, with --cluster %[2]s", front, cluster)
+		case !migrated:
+			return fmt.Errorf("%s on %s has no schema: check --clickhouse and --cluster, or run `skyhouse migrate up`", node.Database, node.Address)
+		}
+	}
+	return nil
+}
+
+func (j *job) run(ctx context.Context) (Summary, error) {
+	if err := j.readSchema(ctx); err != nil {
+		return Summary{}, err
+	}
+	days, err := j.chooseDays(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	for _, s := range j.shards {
+		defer s.close(ctx)
+	}
+	if err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.open(ctx) }); err != nil {
+		return Summary{}, fmt.Errorf("make the staging table: %w", err)
+	}
+	var refusals []error
+	for _, part := range j.divide(days) {
+		result, err := j.rebuild(ctx, part)
+		if _, refused := errors.AsType[refusal](err); refused {
+			refusals = append(refusals, err)
+		} else if err != nil {
+			return Summary{}, errors.Join(append(refusals, fmt.Errorf("%s, %s: %w", j.target.Name, part, explain(ctx, err)))...)
+		} else if result.Before+result.After > 0 {
+			j.Report(result)
+		}
+	}
+	summary := Summary{Table: j.target.Name, Days: days}
+	if !j.target.isLanding() {
+		summary.Derived = j.derived(j.target)
+	}
+	return summary, errors.Join(refusals...)
+}
+
+// readSchema takes the first replica of each shard. The others fetch what it builds.
+func (j *job) readSchema(ctx context.Context) error {
+	for _, node := range j.nodes.All {
+		if node.Replica > 1 {
+			continue
+		}
+		var halfApplied bool
+		err := node.Conn.QueryRow(ctx, "SELECT count() > 0 FROM schema_leases FINAL WHERE holder = ? AND expires_at > now64(3)", lease.HalfAppliedHolder).Scan(&halfApplied)
+		if err != nil {
+			return fmt.Errorf("read schema_leases on %s: %w", node.Address, err)
+		}
+		if halfApplied {
+			return fmt.Errorf("the schema on %s is half applied: run `skyhouse migrate up` first", node.Address)
+		}
+		tables, err := readCatalog(ctx, node)
+		if err != nil {
+			return err
+		}
+		r, err := tables.recipeFor(strings.TrimPrefix(j.Table, node.Front+"."))
+		if err != nil {
+			return err
+		}
+		j.shards = append(j.shards, &shard{recipe: r, node: node})
+	}
+	j.recipe = j.shards[0].recipe
+	var err error
+	j.timed, err = j.isTimed(ctx)
+	return err
+}
+
+func (j *job) rebuild(ctx context.Context, days Days) (Result, error) {
+	attempt := j.replace
+	if j.onlyAdds() {
+		attempt = j.add
+	}
+	for starts := 1; ; starts++ {
+		result, err := attempt(ctx, days)
+		if !errors.Is(err, errStraggler) || starts == mostStarts {
+			return result, err
+		}
+		slog.Warn("beginning again", "days", days.String(), "cause", errStraggler)
+	}
+}
+
+func (j *job) selection(days Days, loaded window) selection {
+	return selection{days: days, loaded: loaded, timed: j.timed}
+}
+
+// each works on all shards at once.
+func (j *job) each(ctx context.Context, do func(ctx context.Context, i int, s *shard) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for i, s := range j.shards {
+		group.Go(func() error {
+			err := do(ctx, i, s)
+			if err != nil && j.nodes.Cluster != "" {
+				return fmt.Errorf("on %s: %w", s.node.Address, err)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}

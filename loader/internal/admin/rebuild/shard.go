@@ -1,0 +1,246 @@
+package rebuild
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// stagingPrefix starts the name of the database in which days are built, out of everybody's sight.
+const stagingPrefix = "skyhouse_rebuild_"
+
+// A shard builds its own part of the table, from its own part of the source.
+type shard struct {
+	*recipe
+	node    *nodes.Node
+	staging string
+}
+
+// pinned returns a context with all settings that the result rests on, whatever the user's profile says.
+func pinned(ctx context.Context) context.Context {
+	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+		"enable_analyzer":                   1,
+		"async_insert":                      0,
+		"distributed_foreground_insert":     1,
+		"insert_allow_materialized_columns": 1,
+		"max_partitions_per_insert_block":   0,
+		"max_execution_time":                0,
+		"max_query_size":                    16 << 20,
+		"max_table_size_to_drop":            0,
+		"max_partition_size_to_drop":        0,
+		"alter_sync":                        2, // Loaders must not go on at a replica that has the old rows.
+		"use_query_cache":                   0,
+		"prefer_column_name_to_alias":       0,
+		"read_overflow_mode":                "throw",
+		"set_overflow_mode":                 "throw",
+		"group_by_overflow_mode":            "throw",
+	}))
+}
+
+func (s *shard) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if err := s.node.Conn.Exec(pinned(ctx), statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shard) stagingDatabase() string { return database.Identifier(stagingPrefix + s.database) }
+
+// open makes the staging table. Under the lock, whatever is in its database was left by a killed rebuild.
+func (s *shard) open(ctx context.Context) error {
+	// A fresh name keeps out the inserts of a rebuild that was frozen and has lost the lock.
+	s.staging = s.stagingDatabase() + ".staging_" + strings.ToLower(rand.Text()[:8])
+	statements := []string{
+		"DROP DATABASE IF EXISTS " + s.stagingDatabase() + " SYNC",
+		"CREATE DATABASE " + s.stagingDatabase() + " ENGINE = Atomic",
+		sqltext.Of(s.target.Definition).Named(s.staging).Unreplicated().WithSetting("non_replicated_deduplication_window", "0").String(),
+		// It keeps the TTL, or its parts would never expire. But rows must stay until they are counted.
+		"SYSTEM STOP TTL MERGES " + s.staging,
+	}
+	// A setting that was changed a moment ago is meant to count.
+	for _, view := range s.views() {
+		for _, used := range s.mentionedBy(view) {
+			reload := "SYSTEM RELOAD DICTIONARY " + used.id()
+			if sqltext.Of(used.Definition).ReadsOwnServer() && !slices.Contains(statements, reload) {
+				statements = append(statements, reload)
+			}
+		}
+	}
+	return s.exec(ctx, statements...)
+}
+
+func (s *shard) close(ctx context.Context) {
+	if err := s.exec(context.WithoutCancel(ctx), "DROP DATABASE IF EXISTS "+s.stagingDatabase()+" SYNC"); err != nil {
+		slog.Warn("staging database not removed: the next rebuild does it", "database", stagingPrefix+s.database, "node", s.node.Address, "error", err)
+	}
+}
+
+func (s *shard) clear(ctx context.Context) error { return s.exec(ctx, "TRUNCATE TABLE "+s.staging) }
+
+// sync fetches the parts that were written to other replicas.
+func (s *shard) sync(ctx context.Context) error {
+	tables := []*table{s.target, s.rejected}
+	for _, f := range s.feeds {
+		tables = append(tables, f.source, f.keeper)
+	}
+	for i, t := range tables {
+		if t.isReplicated() && slices.Index(tables, t) == i {
+			if err := s.exec(ctx, "SYSTEM SYNC REPLICA "+t.id()+" LIGHTWEIGHT"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A chunk is the source rows of one query.
+type chunk struct {
+	Through int64  `ch:"through"`
+	Rows    uint64 `ch:"rows"`
+}
+
+// chunks cuts a window into pieces of about the given size, to bound memory and show progress.
+// They cover all of it, so a row whose own time is on another day is still met.
+func (s *shard) chunks(ctx context.Context, f feed, wanted selection, size uint64) ([]chunk, error) {
+	from, _, _ := f.rows()
+	var chunks []chunk
+	err := s.node.Conn.Select(pinned(ctx), &chunks, fmt.Sprintf(`
+		SELECT toUnixTimestamp64Milli(max(loaded_at)) AS through, sum(batch_rows) AS rows
+		FROM
+		(
+			SELECT loaded_at, count() AS batch_rows, sum(count()) OVER (ORDER BY loaded_at) AS so_far
+			FROM %s
+			WHERE %s AND %s
+			GROUP BY loaded_at
+		)
+		GROUP BY intDiv(so_far - 1, %d)
+		ORDER BY through`, from, wanted.loaded.condition(), f.near(wanted.days), size))
+	if len(chunks) == 0 {
+		chunks = []chunk{{}}
+	}
+	chunks[len(chunks)-1].Through = wanted.loaded.through
+	return chunks, err
+}
+
+// build stages what a feed's source gives.
+func (s *shard) build(ctx context.Context, f feed, wanted selection) error {
+	if s.target.isLanding() {
+		return s.exec(ctx, s.insertUnlanded(s.staging, f, wanted))
+	}
+	return s.stage(ctx, f, s.kept(f, wanted), wanted.days)
+}
+
+// buildLost stages what only the landing table still has.
+func (s *shard) buildLost(ctx context.Context, f feed, wanted selection) error {
+	if f.replay == nil || s.target.isLanding() {
+		return nil
+	}
+	return s.stage(ctx, f, s.lost(f, wanted), wanted.days)
+}
+
+func (s *shard) stage(ctx context.Context, f feed, in input, days Days) error {
+	var found bool
+	err := s.node.Conn.QueryRow(pinned(ctx), "SELECT count() > 0 FROM ("+in.probe+" LIMIT 1)").Scan(&found)
+	if err == nil && found {
+		err = s.exec(ctx, s.insert(s.staging, f, in, days))
+	}
+	if err != nil {
+		return fmt.Errorf("build from %s: %w", f.keeper.Name, err)
+	}
+	return nil
+}
+
+// A census is where the rows of some days are.
+type census struct {
+	partitions map[string]bool
+	byDay      map[time.Time]uint64
+	rows       uint64
+}
+
+func (s *shard) count(ctx context.Context, from string, days Days) (census, error) {
+	day := "toDate(0)"
+	if s.hasDays {
+		day = s.time.day()
+	}
+	var groups []struct {
+		Partition string `ch:"_partition_id"`
+		Day       int32  `ch:"_day"`
+		Rows      uint64 `ch:"_rows"`
+	}
+	err := s.node.Conn.Select(pinned(ctx), &groups, fmt.Sprintf(
+		"SELECT _partition_id, toInt32(%s) AS _day, count() AS _rows FROM %s WHERE %s GROUP BY _partition_id, %[1]s", day, from, s.within(days)))
+	c := census{partitions: map[string]bool{}, byDay: map[time.Time]uint64{}}
+	for _, g := range groups {
+		c.partitions[g.Partition] = true
+		c.byDay[time.Unix(0, 0).UTC().AddDate(0, 0, int(g.Day))] += g.Rows
+		c.rows += g.Rows
+	}
+	return c, err
+}
+
+// A comparison is what a shard's table has of some days, and what was built in their place.
+type comparison struct{ present, built census }
+
+func (s *shard) compare(ctx context.Context, days Days) (c comparison, err error) {
+	if c.present, err = s.count(ctx, s.target.id(), days); err == nil {
+		c.built, err = s.count(ctx, s.staging, days)
+	}
+	return c, err
+}
+
+// prepareSwap returns the statement that replaces each partition at one stroke. If a
+// partition holds other days too, they are copied first, so loaders must be held.
+func (s *shard) prepareSwap(ctx context.Context, days Days, c comparison) (string, error) {
+	affected, filled := maps.Clone(c.present.partitions), c.built.partitions
+	maps.Copy(affected, filled)
+	var ids, commands []string
+	for _, id := range slices.Sorted(maps.Keys(affected)) {
+		ids = append(ids, database.Literal(id))
+	}
+	if len(ids) == 0 {
+		return "", nil
+	}
+	if s.hasDays && !s.target.isPartitionedByDayOf(s.time) {
+		err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %[3]s WHERE _partition_id IN (%[4]s) AND NOT %[5]s",
+			s.staging, s.target.names(column.isStored), s.target.id(), strings.Join(ids, ", "), s.within(days)))
+		if err != nil {
+			return "", err
+		}
+		all, err := s.count(ctx, s.staging, Days{})
+		if err != nil {
+			return "", err
+		}
+		filled = all.partitions
+	}
+	for _, id := range slices.Sorted(maps.Keys(affected)) {
+		if filled[id] {
+			commands = append(commands, fmt.Sprintf("REPLACE PARTITION ID %s FROM %s", database.Literal(id), s.staging))
+		} else {
+			commands = append(commands, "DROP PARTITION ID "+database.Literal(id))
+		}
+	}
+	return "ALTER TABLE " + s.target.id() + " " + strings.Join(commands, ", "), nil
+}
+
+// attach adds what was built. Unlike an insert, it sets off no view and takes no room in the deduplication window.
+func (s *shard) attach(ctx context.Context, built census) error {
+	for id := range built.partitions {
+		if err := s.exec(ctx, fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ID %s FROM %s", s.target.id(), database.Literal(id), s.staging)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+// Package scratch makes throwaway databases in which SQL runs without
+// touching the live schema, the server's shared functions, or Kafka.
+package scratch
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// Prefix starts the name of every scratch database and function. The time after which it may be swept follows.
+const Prefix = "skyhouse_scratch_"
+
+// LoginCollection is the optional named collection with which dictionaries log in to their own server.
+const LoginCollection = "skyhouse_dictionaries"
+
+// Database is a scratch database.
+type Database struct {
+	Name string
+	Conn driver.Conn // Uses the scratch database.
+
+	node      *nodes.Node
+	login     bool
+	functions map[string]string // Private names by public ones.
+}
+
+// New creates an empty scratch database. If the process is killed before
+// Drop, a later New removes it once it is older than lifetime.
+func New(ctx context.Context, node *nodes.Node, lifetime time.Duration) (*Database, error) {
+	return create(ctx, node, func(now time.Time) string {
+		return fmt.Sprintf("%s%d_%s", Prefix, now.Add(lifetime).Unix(), strings.ToLower(rand.Text()[:8]))
+	})
+}
+
+// Twin creates an empty database of the same name on another node.
+func (d *Database) Twin(ctx context.Context, node *nodes.Node) (*Database, error) {
+	return create(ctx, node, func(time.Time) string { return d.Name })
+}
+
+func create(ctx context.Context, node *nodes.Node, name func(now time.Time) string) (*Database, error) {
+	var now time.Time
+	var leftovers []string
+	d := &Database{node: node, functions: map[string]string{}}
+	err := node.Server.QueryRow(ctx, `SELECT now(),
+		(SELECT groupArray(name) FROM system.databases WHERE startsWith(name, ?)),
+		toBool(ifNull((SELECT count() FROM system.named_collections WHERE name = ?), 0))`, Prefix, LoginCollection).Scan(&now, &leftovers, &d.login)
+	if err != nil {
+		return nil, fmt.Errorf("list databases on %s: %w", node.Address, err)
+	}
+	for _, leftover := range leftovers {
+		if expired(leftover, now) {
+			drop(ctx, node, leftover, true)
+		}
+	}
+	d.Name = name(now)
+	if d.Conn, err = node.Open(d.Name); err != nil {
+		return nil, err
+	}
+	if err := node.Server.Exec(ctx, "CREATE DATABASE "+d.Name+" ENGINE = Atomic"); err != nil {
+		return nil, fmt.Errorf("create a scratch database on %s: %w", node.Address, err)
+	}
+	return d, nil
+}
+
+var scratchName = regexp.MustCompile(`^` + Prefix + `(\d+)_[a-z0-9]{8}$`)
+
+func expired(name string, now time.Time) bool {
+	match := scratchName.FindStringSubmatch(name)
+	if match == nil {
+		return false
+	}
+	expiry, err := strconv.ParseInt(match[1], 10, 64)
+	return err == nil && expiry < now.Unix()
+}
+
+// Migrate runs a migration, unless it could reach outside the scratch database.
+func (d *Database) Migrate(ctx context.Context, statement sqltext.Statement) error {
+	outside := slices.ContainsFunc(statement.Mentions(d.node.Database), func(name string) bool { return strings.Contains(name, ".") })
+	header := statement.Header()
+	switch {
+	case header.Kind != "" && (header.Database == "" || header.Database == d.node.Database):
+		if outside && header.Kind != sqltext.View && statement.Has("SELECT") {
+			return d.createUnfilled(ctx, statement)
+		}
+		return d.Create(ctx, statement)
+	case outside, statement.Has("FUNCTION", "FREEZE", "FETCH", "MODIFY REFRESH"):
+		return nil
+	case statement.StartsWith("ALTER TABLE", "DROP TABLE", "DROP VIEW", "DROP DICTIONARY", "RENAME TABLE", "EXCHANGE", "INSERT", "TRUNCATE TABLE"):
+		return d.exec(ctx, statement)
+	}
+	return nil
+}
+
+// createUnfilled stands in for a CREATE that would copy from another database or attach to it.
+func (d *Database) createUnfilled(ctx context.Context, statement sqltext.Statement) error {
+	if statement.Header().Kind == sqltext.Table {
+		return d.Create(ctx, statement.Unfilled())
+	}
+	return d.Create(ctx, sqltext.Of("CREATE VIEW "+database.Identifier(statement.Header().Name)+" AS "+statement.Query()))
+}
+
+// virtualColumns stand in for those of an engine that became Null. Like them, they are not part of SELECT *.
+var virtualColumns = map[string][]string{
+	"Distributed": {"_shard_num UInt32 MATERIALIZED 0", "_part String MATERIALIZED ''", "_partition_id String MATERIALIZED ''"},
+	"Kafka": {
+		"_topic String MATERIALIZED ''", "_key String MATERIALIZED ''", "_partition UInt64 MATERIALIZED 0", "_offset UInt64 MATERIALIZED 0",
+		"_timestamp Nullable(DateTime) MATERIALIZED NULL", "_timestamp_ms Nullable(DateTime64(3)) MATERIALIZED NULL",
+		"`_headers.name` Array(String) MATERIALIZED []", "`_headers.value` Array(String) MATERIALIZED []",
+		"_raw_message String MATERIALIZED ''", "_error String MATERIALIZED ''",
+	},
+}
+
+// Create runs a CREATE statement, from a file or from the server. Functions
+// get private names, tables are not replicated, other engines that reach
+// outside become Null, and refreshable views never run.
+func (d *Database) Create(ctx context.Context, statement sqltext.Statement) error {
+	header := statement.Header()
+	switch engine, _ := statement.Engine(); {
+	case header.Kind == sqltext.Function:
+		d.functions[header.Name] = fmt.Sprintf("%s_%d", d.Name, len(d.functions))
+	case strings.HasSuffix(engine, "MergeTree"):
+		statement = statement.Unreplicated()
+	case engine != "" && engine != "Null" && engine != "Memory" && engine != "Join" && engine != "Set":
+		statement = statement.AsNull()
+		for _, column := range virtualColumns[engine] {
+			statement = statement.WithColumn(column)
+		}
+	case header.Kind == sqltext.Dictionary && !statement.ReadsOwnServer():
+		statement = statement.WithoutSource()
+	case d.login:
+		statement = statement.WithoutHiddenLogin().WithLogin(LoginCollection, d.Name)
+	default:
+		statement = d.node.WithOwnLogin(statement.WithoutHiddenLogin())
+	}
+	return d.exec(ctx, statement.Idle())
+}
+
+// Rewrite points a statement at the scratch database and its private functions.
+func (d *Database) Rewrite(statement sqltext.Statement) string {
+	return statement.RenameFunctions(d.functions).Requalify(d.node.Database, d.Name).Requalify(d.node.Front, d.Name).String()
+}
+
+func (d *Database) exec(ctx context.Context, statement sqltext.Statement) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"async_insert": 0, "allow_materialized_view_with_bad_select": 0, "fsync_metadata": 0}))
+	return d.Explain(d.node.Exec(ctx, d.Conn, d.Rewrite(statement)))
+}
+
+// Explain puts the public names back into an error's text.
+func (d *Database) Explain(err error) error {
+	exception, ok := errors.AsType[*clickhouse.Exception](err)
+	if !ok {
+		return err
+	}
+	explained := *exception
+	for public, private := range d.functions {
+		explained.Message = regexp.MustCompile(private+`\b`).ReplaceAllLiteralString(explained.Message, public)
+	}
+	explained.Message = strings.ReplaceAll(explained.Message, d.Name, d.node.Database)
+	return &explained
+}
+
+// Drop removes the database and its functions, even if ctx has ended.
+func (d *Database) Drop(ctx context.Context) {
+	_ = d.Conn.Close()
+	drop(context.WithoutCancel(ctx), d.node, d.Name, len(d.functions) > 0)
+}
+
+func drop(ctx context.Context, node *nodes.Node, name string, hasFunctions bool) {
+	var functions []string
+	var err error
+	if hasFunctions {
+		err = node.Server.QueryRow(ctx, "SELECT groupArray(name) FROM system.functions WHERE startsWith(name, ?)", name+"_").Scan(&functions)
+	}
+	for _, function := range functions {
+		err = errors.Join(err, node.Server.Exec(ctx, "DROP FUNCTION IF EXISTS "+database.Identifier(function)))
+	}
+	if err == nil {
+		err = node.Server.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SETTINGS max_table_size_to_drop = 0")
+	}
+	if err != nil {
+		slog.Warn("scratch database not removed", "database", name, "node", node.Address, "error", err)
+	}
+}

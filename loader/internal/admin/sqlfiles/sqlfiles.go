@@ -1,0 +1,202 @@
+// Package sqlfiles reads the folders migrations, views and dictionaries.
+package sqlfiles
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	migratesource "github.com/golang-migrate/migrate/v4/source"
+
+	"skyhouse"
+	"skyhouse/loader/internal/admin/sqltext"
+)
+
+// MaxFileSize is ClickHouse's default max_query_size.
+const MaxFileSize = 256 << 10
+
+// BuiltIn is the Origin of the SQL inside the binary.
+const BuiltIn = "built-in"
+
+// File is one SQL file.
+type File struct {
+	Path string // From the root of the tree, with slashes.
+	SQL  sqltext.Statement
+}
+
+// Checksum identifies the statement, however the file was saved.
+func (f File) Checksum() string {
+	sum := sha256.Sum256([]byte(f.SQL.String()))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Migration is a numbered change to what stores data. Down.Path is empty if it cannot be undone.
+type Migration struct {
+	Version  int64
+	Up, Down File
+}
+
+// Tree is a whole schema.
+type Tree struct {
+	Origin     string      // BuiltIn, or the folder.
+	Migrations []Migration // By version.
+	Objects    Objects     // Each after those that it uses.
+	Cluster    []File      // The files under views/cluster.
+}
+
+// Has reports whether the tree has a migration of this number.
+func (t *Tree) Has(version int64) bool {
+	return slices.ContainsFunc(t.Migrations, func(m Migration) bool { return m.Version == version })
+}
+
+// Open reads the folder dir, or the built-in copy if dir is empty.
+func Open(dir string) (*Tree, error) {
+	if dir == "" {
+		return Read(skyhouse.SQL, BuiltIn)
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return Read(os.DirFS(absolute), absolute)
+}
+
+// Read reads and checks a tree.
+func Read(root fs.FS, origin string) (*Tree, error) {
+	if _, err := fs.Stat(root, "migrations"); err != nil {
+		return nil, fmt.Errorf("%s has no folder named migrations: give --dir a folder that `skyhouse init` wrote", origin)
+	}
+	tree := &Tree{Origin: origin}
+	for _, folder := range []string{"migrations", "dictionaries", "views"} {
+		files, err := readFolder(root, folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			if err := tree.add(file); err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
+			}
+		}
+	}
+	slices.SortFunc(tree.Migrations, func(a, b Migration) int { return cmp.Compare(a.Version, b.Version) })
+	for _, migration := range tree.Migrations {
+		if migration.Up.Path == "" {
+			return nil, fmt.Errorf("%s has no up file", migration.Down.Path)
+		}
+	}
+	var err error
+	tree.Objects, err = tree.Objects.Sorted()
+	return tree, err
+}
+
+func readFolder(root fs.FS, folder string) ([]File, error) {
+	var files []File
+	err := fs.WalkDir(root, folder, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case name == folder && errors.Is(err, fs.ErrNotExist):
+			return nil // Git keeps no empty folder.
+		case err != nil:
+			return err
+		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+			return fs.SkipDir
+		case entry.IsDir(), strings.HasPrefix(entry.Name(), "."), !strings.EqualFold(path.Ext(name), ".sql"):
+			return nil
+		}
+		statement, err := readFile(root, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		files = append(files, File{name, statement})
+		return nil
+	})
+	return files, err
+}
+
+func readFile(root fs.FS, name string) (sqltext.Statement, error) {
+	if info, err := fs.Stat(root, name); err == nil && info.Size() > MaxFileSize {
+		return sqltext.Statement{}, fmt.Errorf("larger than the %d KiB that ClickHouse takes as one statement: split it", MaxFileSize>>10)
+	}
+	text, err := fs.ReadFile(root, name)
+	if err != nil {
+		return sqltext.Statement{}, err
+	}
+	if !utf8.Valid(text) {
+		return sqltext.Statement{}, errors.New("not UTF-8: save it as UTF-8")
+	}
+	return sqltext.Parse(string(text))
+}
+
+func (t *Tree) add(file File) error {
+	switch {
+	case file.SQL.Has("ON CLUSTER"):
+		return errors.New("remove ON CLUSTER: --cluster applies each file to every node")
+	case strings.HasPrefix(file.Path, "migrations/"):
+		return t.addMigration(file)
+	case strings.HasPrefix(file.Path, clusterFolder):
+		t.Cluster = append(t.Cluster, file)
+		return checkObject(file)
+	}
+	if err := checkObject(file); err != nil {
+		return err
+	}
+	object := NewObject(file)
+	if other, taken := t.Objects.Find(object.Name); taken {
+		return fmt.Errorf("%s is also created by %s: remove one", object.Name, other.Path)
+	}
+	t.Objects = append(t.Objects, object)
+	return nil
+}
+
+func (t *Tree) addMigration(file File) error {
+	parsed, err := migratesource.Parse(strings.TrimPrefix(file.Path, "migrations/"))
+	if err != nil || parsed.Version == 0 || int64(parsed.Version) < 0 {
+		return errors.New("name a migration like migrations/0042_add_column.up.sql or .down.sql, numbered from 1")
+	}
+	at := slices.IndexFunc(t.Migrations, func(m Migration) bool { return m.Version == int64(parsed.Version) })
+	if at < 0 {
+		at, t.Migrations = len(t.Migrations), append(t.Migrations, Migration{Version: int64(parsed.Version)})
+	}
+	slot := &t.Migrations[at].Up
+	if parsed.Direction == migratesource.Down {
+		slot = &t.Migrations[at].Down
+	}
+	if slot.Path != "" {
+		return fmt.Errorf("%s has the same number: renumber one", slot.Path)
+	}
+	*slot = file
+	return nil
+}
+
+func checkObject(file File) error {
+	header := file.SQL.Header()
+	engine, _ := file.SQL.Engine()
+	_, target := file.SQL.Target()
+	switch {
+	case header.Kind == "":
+		return errors.New("expected one CREATE VIEW, MATERIALIZED VIEW, TABLE, FUNCTION or DICTIONARY")
+	case !header.Plain:
+		return errors.New("write a plain CREATE, without OR REPLACE or IF NOT EXISTS: migrate up adds what it needs")
+	case header.Database != "":
+		return fmt.Errorf("remove the database from the name %s.%s: --clickhouse chooses it", header.Database, header.Name)
+	case header.Kind == sqltext.Table && (engine == "" || StoresData(engine)):
+		return errors.New("this table stores data, which the next edit of the file would destroy: create it in migrations/")
+	case header.Kind == sqltext.MaterializedView && target == "":
+		return errors.New("a materialized view needs TO and a table from migrations/, or the next edit of the file would destroy its data")
+	}
+	return nil
+}
+
+// StoresData reports whether replacing a table of this engine loses rows.
+func StoresData(engine string) bool {
+	return strings.HasSuffix(engine, "MergeTree") || strings.HasSuffix(engine, "Log") ||
+		slices.Contains([]string{"Memory", "Set", "Join", "File", "Buffer", "EmbeddedRocksDB", "KeeperMap"}, engine)
+}

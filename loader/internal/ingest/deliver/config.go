@@ -1,0 +1,50 @@
+// Package deliver gets batches of records into a landing table exactly once.
+// docs/guarantees.md explains the protocol.
+package deliver
+
+import (
+	"errors"
+	"time"
+
+	"skyhouse/loader/internal/ingest/decode"
+)
+
+// A Target is a landing table and the protobuf message that it takes.
+type Target struct {
+	Table   string
+	Message string
+}
+
+// The landing tables.
+var (
+	Segments = Target{Table: "ods_trace_segment", Message: decode.SegmentMessage}
+	Logs     = Target{Table: "ods_log", Message: decode.LogMessage}
+)
+
+const maxBatchBytes = 1 << 30
+
+// Config holds the flags that every way of loading shares.
+type Config struct {
+	BatchRows      int           `default:"100000" help:"Most records in one insert."`
+	BatchBytes     int           `default:"100663296" help:"Memory for the batch of each worker. An insert starts once it holds this much JSON."`
+	MaxRecordBytes int           `default:"16777216" help:"Larger records are rejected, and only their head is kept."`
+	InsertTimeout  time.Duration `default:"1m" help:"Deadline of one attempt to insert. A schema change waits this long for a loader that died in mid-insert."`
+	DescriptorSet  string        `placeholder:"FILE" help:"A newer SkyWalking protocol, from protoc --include_imports --descriptor_set_out."`
+
+	// Patched is called for a batch that was finished without its tokens, and that tables behind the landing table may lack.
+	Patched func() `kong:"-"`
+}
+
+// Validate refuses limits under which nothing could load.
+func (c Config) Validate() error {
+	if c.BatchRows < 1 || c.BatchBytes < 1 || c.MaxRecordBytes < 1 {
+		return errors.New("--batch-rows, --batch-bytes and --max-record-bytes must be at least 1")
+	}
+	if c.BatchBytes > maxBatchBytes {
+		return errors.New("--batch-bytes must be at most 1 GiB: add workers or loaders instead")
+	}
+	if c.InsertTimeout < time.Second {
+		return errors.New("--insert-timeout must be at least 1s")
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package kafka reads Kafka into the landing tables, as one or more members of a consumer group.
+// docs/guarantees.md explains the protocol.
+package kafka
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"skyhouse/loader/internal/ingest/deliver"
+)
+
+// Config says what to read and how.
+type Config struct {
+	Connection `embed:""`
+
+	Topics         []string      `name:"topic" default:"sw-trace-segments" placeholder:"NAME" help:"Topics of protobuf segments, or '' for none. Default: ${default}."`
+	LogTopics      []string      `name:"log-topic" placeholder:"NAME" help:"Topics of protobuf logs."`
+	JSONLogTopics  []string      `name:"json-log-topic" placeholder:"NAME" help:"Topics of JSON logs."`
+	Group          string        `default:"skyhouse" help:"Consumer group. A new one starts at the earliest offset."`
+	Drain          bool          `help:"Exit once all that was in the topics at the start is loaded."`
+	From           time.Time     `placeholder:"TIME" help:"Load only from this Kafka time on, such as 2026-03-01T08:00:00Z, and exit. The group is left alone."`
+	To             time.Time     `placeholder:"TIME" help:"Load only up to this Kafka time, and exit. The group is left alone."`
+	Workers        int           `default:"2" help:"Batches in flight for each landing table. Each worker is a member of the group."`
+	BatchWait      time.Duration `default:"1s" help:"Longest time that a record waits for its batch to fill, unless there is a backlog to fill it from."`
+	FetchBytes     int32         `default:"1048576" help:"Most compressed bytes in one answer of a broker. A partition gets a quarter of them."`
+	SessionTimeout time.Duration `default:"20s" help:"How long the partitions of a dead loader wait for another."`
+}
+
+// Validate refuses flags that contradict each other.
+func (c Config) Validate() error {
+	topics := c.allTopics()
+	switch {
+	case len(topics) == 0:
+		return errors.New("nothing to read: give --topic, --log-topic or --json-log-topic")
+	case len(slices.Compact(slices.Sorted(slices.Values(topics)))) < len(topics):
+		return errors.New("a topic is named twice among --topic, --log-topic and --json-log-topic")
+	case c.Group == "":
+		return errors.New("--group must not be empty")
+	case c.Workers < 1 || c.BatchWait <= 0 || c.FetchBytes < 1:
+		return errors.New("--workers, --batch-wait and --fetch-bytes must be above 0")
+	case c.SessionTimeout < time.Second:
+		return errors.New("--session-timeout must be at least 1s")
+	case !c.To.IsZero() && !c.From.Before(c.To):
+		return errors.New("--from must be before --to")
+	}
+	return c.Connection.Validate()
+}
+
+// Bounded reports whether the run ends by itself.
+func (c Config) Bounded() bool { return c.Drain || c.fills() }
+
+// fills reports whether a range of time is loaded beside the group, not by it.
+func (c Config) fills() bool { return !c.From.IsZero() || !c.To.IsZero() }
+
+func (c Config) topicsOf(target deliver.Target) []string {
+	topics := slices.Clone(c.Topics)
+	if target == deliver.Logs {
+		topics = slices.Concat(c.LogTopics, c.JSONLogTopics)
+	}
+	return slices.DeleteFunc(topics, func(topic string) bool { return topic == "" })
+}
+
+func (c Config) allTopics() []string {
+	return slices.Concat(c.topicsOf(deliver.Segments), c.topicsOf(deliver.Logs))
+}
+
+const partitionsPerFetch = 4
+
+// partitionBytes lets no partition fill an answer, so a backlog is read from several in step.
+// A batch then spans fewer minutes and holds more of each trace, and both make it smaller.
+func (c Config) partitionBytes() int32 { return max(c.FetchBytes/partitionsPerFetch, 1) }
+
+func (c Config) clientOptions() ([]kgo.Opt, error) {
+	options, err := c.Options()
+	return append(options, kgo.FetchMaxBytes(c.FetchBytes), kgo.FetchMaxPartitionBytes(c.partitionBytes())), err
+}

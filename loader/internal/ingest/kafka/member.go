@@ -1,0 +1,206 @@
+package kafka
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/deliver"
+)
+
+const (
+	commitTimeout = 10 * time.Second
+	leaveTimeout  = 3 * time.Second
+)
+
+var errReassigned = errors.New("the partitions were assigned anew")
+
+// An assignment is what a member owns from one rebalance to the next.
+type assignment struct {
+	// extents runs from the offset where reading starts to the end of the partition at that time.
+	extents map[deliver.Partition]deliver.Span
+	intents []deliver.Plan
+}
+
+// A member is one seat in the consumer group. It never holds up a rebalance for an insert:
+// the next owner can finish any batch.
+type member struct {
+	*session
+	client *kgo.Client
+	cancel context.CancelFunc
+
+	mutex   sync.Mutex
+	joined  bool
+	current *assignment
+}
+
+func (s *session) join(topics []string) (*member, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	m := &member{session: s, cancel: cancel}
+	var err error
+	m.client, err = kgo.NewClient(slices.Concat(s.options, []kgo.Opt{
+		kgo.WithContext(ctx),
+		kgo.ConsumerGroup(s.group),
+		kgo.ConsumeTopics(topics...),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.FetchMinBytes(min(64<<10, s.config.partitionBytes())),
+		kgo.DisableAutoCommit(),
+		// An eager balancer restarts every partition from its commit, so no state outlives a rebalance.
+		kgo.Balancers(kgo.StickyBalancer()),
+		kgo.BlockRebalanceOnPoll(),
+		kgo.SessionTimeout(s.config.SessionTimeout),
+		kgo.HeartbeatInterval(min(500*time.Millisecond, s.config.SessionTimeout/3)),
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { m.setJoined(true) }),
+		kgo.OnPartitionsRevoked(func(context.Context, *kgo.Client, map[string][]int32) { m.setJoined(false) }),
+		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.setJoined(false) }),
+		kgo.AdjustFetchOffsetsFn(m.assign),
+	})...)
+	if err != nil {
+		cancel()
+		return nil, fmt.Errorf("join group %s: %w", s.group, err)
+	}
+	return m, nil
+}
+
+// leave hands the partitions over at once, unless the broker is gone.
+func (m *member) leave() {
+	time.AfterFunc(leaveTimeout, m.cancel)
+	m.client.CloseAllowingRebalance()
+}
+
+func (m *member) setJoined(joined bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.joined, m.current = joined, nil
+}
+
+// assign decides where to start each partition, from the same reading of the commits that finds the intents.
+func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+	committed, err := m.readCommits(ctx, m.group)
+	if err != nil {
+		return nil, err
+	}
+	extents, err := m.readExtents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &assignment{extents: map[deliver.Partition]deliver.Span{}, intents: wholeIntents(committed)}
+	for topic, numbers := range offsets {
+		for number := range numbers {
+			partition := m.streams.partition(topic, number)
+			extent, listed := extents[partition]
+			if !listed {
+				return nil, fmt.Errorf("%s has no partition %d yet", topic, number)
+			}
+			extent.First = max(startOffset(partition, extent, committed), m.bounds[partition].First)
+			a.extents[partition] = extent
+			numbers[number] = kgo.NewOffset().At(extent.First)
+		}
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.joined {
+		m.current = a
+	}
+	return offsets, nil
+}
+
+// startOffset may safely be too low, since the ledger skips what has landed.
+func startOffset(partition deliver.Partition, extent deliver.Span, committed kadm.OffsetResponses) int64 {
+	c, found := committed.Lookup(partition.Topic, partition.Number)
+	n, ours := readNote(c.Metadata)
+	log := slog.With("topic", partition.Topic, "partition", partition.Number, "offset", c.At)
+	switch {
+	case !found || c.At < 0:
+		return extent.First
+	case ours && n.Stream != partition.Stream:
+		log.Warn("the commit is from an earlier topic of this name, starting at the earliest offset")
+		return extent.First
+	case c.At > extent.End:
+		log.Warn("the commit is past the end of the partition, starting at the earliest offset")
+		return extent.First
+	case c.At < extent.First:
+		reportExpired(partition, deliver.Span{First: c.At, End: extent.First})
+		return extent.First
+	case !ours:
+		log.Info("starting at an offset that another tool committed")
+	}
+	return c.At
+}
+
+func reportExpired(partition deliver.Partition, span deliver.Span) {
+	metrics.Skipped.WithLabelValues("expired").Add(float64(span.End - span.First))
+	slog.Error("offsets expired from Kafka before the group passed them",
+		"topic", partition.Topic, "partition", partition.Number, "first", span.First, "last", span.End-1)
+}
+
+// poll returns records with the assignment that they were read under.
+func (m *member) poll(ctx context.Context) (kgo.Fetches, *assignment) {
+	fetches := m.client.PollFetches(ctx)
+	defer m.client.AllowRebalance()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return fetches, m.current
+}
+
+// commit stores all the commits, or fails with errReassigned. Kafka checks a member's generation but not
+// what it owns, so the mutex keeps a rebalance from falling between our check and the commit.
+func (m *member) commit(ctx context.Context, under *assignment, commits map[deliver.Partition]commit) error {
+	offsets := map[string]map[int32]kgo.EpochOffset{}
+	for partition, c := range commits {
+		if offsets[partition.Topic] == nil {
+			offsets[partition.Topic] = map[int32]kgo.EpochOffset{}
+		}
+		offsets[partition.Topic][partition.Number] = kgo.EpochOffset{Epoch: -1, Offset: c.offset}
+	}
+	withNotes := kgo.PreCommitFnContext(ctx, func(request *kmsg.OffsetCommitRequest) error {
+		for _, topic := range request.Topics {
+			for i, p := range topic.Partitions {
+				text, err := json.Marshal(commits[m.streams.partition(topic.Topic, p.Partition)].note)
+				if err != nil {
+					return err
+				}
+				topic.Partitions[i].Metadata = new(string(text))
+			}
+		}
+		return nil
+	})
+	return backoff.Forever(ctx, "commit", func() (err error) {
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		if m.current != under {
+			return backoff.Permanent(errReassigned)
+		}
+		bounded, cancel := context.WithTimeout(withNotes, commitTimeout)
+		defer cancel()
+		m.client.CommitOffsetsSync(bounded, offsets, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, failure error) {
+			if err = failure; err == nil {
+				err = firstRefusal(response)
+			}
+		})
+		return err
+	})
+}
+
+func firstRefusal(response *kmsg.OffsetCommitResponse) error {
+	for _, topic := range response.Topics {
+		for _, partition := range topic.Partitions {
+			if err := kerr.ErrorForCode(partition.ErrorCode); err != nil {
+				return fmt.Errorf("%s partition %d: %w", topic.Topic, partition.Partition, err)
+			}
+		}
+	}
+	return nil
+}

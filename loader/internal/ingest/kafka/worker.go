@@ -1,0 +1,263 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/deliver"
+)
+
+// idlePoll is how often a worker without records looks for a new assignment.
+const idlePoll = 100 * time.Millisecond
+
+// A worker is a group member that gathers a batch, announces it, delivers it and advances.
+// Fetching goes on in the background, and the other workers decode while this one inserts.
+type worker struct {
+	*session
+	lane
+	member *member
+
+	assignment *assignment
+	cursors    map[deliver.Partition]*cursor
+	// unread holds fetched records that are in no batch yet.
+	unread []fetched
+	// gatheredAt is when the last batch was closed.
+	gatheredAt time.Time
+}
+
+// A cursor is a worker's place in one partition.
+type cursor struct {
+	next      int64 // All before it is loaded, or in the batch.
+	committed int64
+	end       int64 // Of the partition, as last seen.
+	limit     int64
+	time      time.Time
+	landed    deliver.Spans
+}
+
+type fetched struct {
+	partition deliver.Partition
+	records   []*kgo.Record
+}
+
+func (w *worker) run(ctx context.Context) (err error) {
+	if w.member, err = w.join(w.topics); err != nil {
+		return err
+	}
+	defer w.member.leave()
+	w.gatheredAt = time.Now()
+	for {
+		w.batch.Reset()
+		if err = w.gather(ctx); err == nil {
+			err = w.flush(ctx)
+		}
+		if errors.Is(err, errReassigned) {
+			w.assignment, w.cursors, w.unread = nil, nil, nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// gather returns when the batch is full or old enough, or cannot take the next record.
+func (w *worker) gather(ctx context.Context) error {
+	// What came during the last insert has been waiting since, but fetching it takes a moment.
+	due := time.Now().Add(max(w.config.BatchWait-time.Since(w.gatheredAt), min(w.config.BatchWait, idlePoll)))
+	defer func() { w.gatheredAt = time.Now() }()
+	for w.take() && !w.atLimits() {
+		wait := time.Until(due)
+		overdue := wait <= 0
+		if overdue {
+			// With a backlog, a small batch would only put the worker further behind.
+			if waiting, _ := w.backlog(); waiting == 0 && w.moved() {
+				return nil
+			}
+			wait = idlePoll
+		}
+		if err := w.fetch(ctx, min(wait, idlePoll)); err != nil {
+			return err
+		}
+		switch {
+		case len(w.unread) > 0:
+		case !w.moved():
+			due = time.Now().Add(w.config.BatchWait)
+		case overdue: // Whatever still waits is not coming now.
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+func (w *worker) fetch(ctx context.Context, wait time.Duration) error {
+	polling, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	fetches, current := w.member.poll(polling)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if current != w.assignment {
+		if err := w.adopt(ctx, current); err != nil {
+			return err
+		}
+	}
+	for _, fetch := range fetches {
+		for _, topic := range fetch.Topics {
+			if id := kadm.TopicID(topic.TopicID); id != (kadm.TopicID{}) && id.String() != w.streams[topic.Topic] {
+				return errTopicChanged
+			}
+			for _, p := range topic.Partitions {
+				if errors.Is(p.Err, kerr.InvalidSessionTimeout) {
+					return fmt.Errorf("--session-timeout %s: %w", w.config.SessionTimeout, p.Err)
+				}
+				w.receive(w.streams.partition(topic.Topic, p.Partition), p)
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) receive(partition deliver.Partition, p kgo.FetchPartition) {
+	if p.Err != nil && !errors.Is(p.Err, context.DeadlineExceeded) {
+		metrics.Retries.WithLabelValues("fetch").Inc()
+		slog.Warn("fetch failed, retrying", "topic", partition.Topic, "partition", partition.Number, "err", p.Err)
+	}
+	c := w.cursors[partition]
+	if c == nil || len(p.Records) == 0 {
+		return
+	}
+	if first := min(p.LogStartOffset, p.Records[0].Offset); first > c.next {
+		reportExpired(partition, deliver.Span{First: c.next, End: first})
+	}
+	c.end = p.LastStableOffset
+	w.unread = append(w.unread, fetched{partition, p.Records})
+}
+
+// take moves unread records into the batch, and reports whether it can take more.
+func (w *worker) take() bool {
+	for ; len(w.unread) > 0; w.unread = slices.Delete(w.unread, 0, 1) {
+		f := &w.unread[0]
+		c := w.cursors[f.partition]
+		for ; len(f.records) > 0; f.records = f.records[1:] {
+			record := f.records[0]
+			if record.Offset >= c.limit {
+				c.next = max(c.next, c.limit)
+				w.member.client.PauseFetchPartitions(map[string][]int32{record.Topic: {record.Partition}})
+				break
+			}
+			if record.Offset < c.next {
+				continue
+			}
+			if c.landed.Skip(record.Offset) > record.Offset {
+				// A replay reads a whole range, so none may enclose offsets that have landed.
+				if w.batch.Holds(f.partition) {
+					return false
+				}
+				c.skipLanded(record.Offset)
+				continue
+			}
+			if w.batch.Full() {
+				return false
+			}
+			w.add(f.partition, record)
+			c.next, c.time = record.Offset+1, record.Timestamp
+		}
+	}
+	return !w.batch.Full()
+}
+
+func (w *worker) add(partition deliver.Partition, record *kgo.Record) {
+	if !record.Attrs.IsControl() {
+		w.batch.Add(deliver.Record{
+			Partition: partition, Offset: record.Offset, Time: record.Timestamp, Value: record.Value,
+			JSON: slices.Contains(w.config.JSONLogTopics, record.Topic),
+		})
+	}
+}
+
+func (c *cursor) skipLanded(from int64) {
+	c.next = c.landed.Skip(from)
+	metrics.Skipped.WithLabelValues("already_loaded").Add(float64(c.next - from))
+}
+
+// moved reports whether there is something to commit.
+func (w *worker) moved() bool {
+	for _, c := range w.cursors {
+		if c.next != c.committed {
+			return true
+		}
+	}
+	return false
+}
+
+// atLimits reports whether a bounded run has gathered its last records.
+func (w *worker) atLimits() bool {
+	for _, c := range w.cursors {
+		if c.next < c.limit {
+			return false
+		}
+	}
+	return w.moved()
+}
+
+func (w *worker) flush(ctx context.Context) error {
+	if w.batch.Rows() > 0 {
+		w.batch.LoadedAt = w.writer.Now()
+		w.batch.Backlog, w.batch.LoadedThrough = w.backlog()
+		// The intent goes first. After a crash the next owner must send exactly these offsets,
+		// or ClickHouse sees a new token and every rollup counts the records twice.
+		if err := w.member.commit(ctx, w.assignment, intentOf(w.batch.Plan)); err != nil {
+			return err
+		}
+		if err := w.deliver(ctx); err != nil {
+			return err
+		}
+	}
+	return w.advance(ctx)
+}
+
+func (w *worker) deliver(ctx context.Context) error {
+	rejections, err := w.writer.Deliver(ctx, w.batch)
+	for reason, count := range rejections {
+		slog.Warn("records set aside in rejected_records", "reason", reason, "count", count, "batch", w.batch.ID())
+	}
+	return err
+}
+
+// backlog returns how many offsets wait, and the time reached by the partition that is furthest behind.
+func (w *worker) backlog() (offsets uint64, through time.Time) {
+	through = w.writer.Now()
+	for _, c := range w.cursors {
+		if waiting := min(c.end, c.limit) - c.next; waiting > 0 {
+			offsets += uint64(waiting)
+			// A fill is always far behind, and must not keep the live minutes from being published.
+			if !w.config.fills() && c.time.Before(through) {
+				through = c.time
+			}
+		}
+	}
+	return offsets, through
+}
+
+// advance commits the cursors that moved, which also clears their intents.
+func (w *worker) advance(ctx context.Context) error {
+	ctx, cancel := backoff.Lingering(ctx, leaveTimeout)
+	defer cancel()
+	commits := map[deliver.Partition]commit{}
+	for partition, c := range w.cursors {
+		if c.next != c.committed {
+			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: partition.Stream}}
+			c.committed = c.next
+		}
+	}
+	return w.member.commit(ctx, w.assignment, commits)
+}

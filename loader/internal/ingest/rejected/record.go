@@ -1,0 +1,65 @@
+package rejected
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/ingest/kafka"
+)
+
+// The reasons that the loader gives itself. With any other, SQL has rejected a payload.
+const (
+	empty       = "empty"
+	undecodable = "undecodable"
+	tooLarge    = "too_large"
+)
+
+// restore makes a record of a rejection, or says why that cannot be done.
+func (r *run) restore(ctx context.Context, rejected rejection) (record deliver.Record, obstacle string) {
+	record = deliver.Record{
+		Partition: deliver.Partition{Stream: rejected.Stream, Topic: rejected.Topic, Number: rejected.Partition},
+		Offset:    rejected.Offset, Time: rejected.Time, Value: []byte(rejected.Content),
+	}
+	switch rejected.Reason {
+	case empty:
+		return record, "there is nothing to load"
+	case tooLarge:
+		record.Value, obstacle = r.fetch(ctx, record, rejected.Detail)
+	case undecodable:
+	default:
+		record.IsPayload = true
+		return record, ""
+	}
+	// How it was read the first time is not stored, and no protobuf message starts with a brace.
+	record.JSON = len(record.Value) > 0 && record.Value[0] == '{' || json.Valid(record.Value)
+	return record, obstacle
+}
+
+// fetch gets the whole of a record of which only the head was kept.
+func (r *run) fetch(ctx context.Context, record deliver.Record, detail string) (value []byte, obstacle string) {
+	var size int
+	_, _ = fmt.Sscanf(detail, "%d bytes", &size) // Where it says, that saves asking Kafka.
+	switch {
+	case strings.HasPrefix(record.Stream, "file:"):
+		return nil, "only the head was kept, and the rest is in the file"
+	case size > r.Batching.MaxRecordBytes:
+		return nil, "still above --max-record-bytes"
+	case r.kafkaFailure != nil:
+		return nil, kafkaUnread
+	}
+	value, err := r.Kafka.Fetch(ctx, record.Partition, record.Offset)
+	switch {
+	case errors.Is(err, kafka.ErrGone):
+		return nil, "only the head was kept, and Kafka no longer has the record"
+	case err != nil:
+		r.kafkaFailure = err
+		return nil, kafkaUnread
+	}
+	return value, ""
+}
+
+const kafkaUnread = "only the head was kept, and Kafka could not be read"
