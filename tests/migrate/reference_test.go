@@ -28,8 +28,8 @@ func TestReference(t *testing.T) {
 		if *update {
 			docs.Write(t, name, text)
 		}
-		// Each release prints SQL in its own way.
-		if diff := cmp.Diff(docs.Read(t, name), text); diff != "" && (name == "schema.md" || db.Server.Release == sandbox.Newest) {
+		// Each release prints SQL in its own way, and older ones have no columns for Kafka's headers.
+		if diff := cmp.Diff(docs.Read(t, name), text); diff != "" && db.Server.Release == sandbox.Newest {
 			t.Errorf("docs/%s is out of date: run `%s`\n%.2000s", name, regenerate, diff)
 		}
 	}

@@ -23,5 +23,5 @@ SELECT
     'ods_log', loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
     'dwd_log',
     if(JSONExtractInt(payload, 'timestamp') > 0, skyhouse_time(JSONExtractInt(payload, 'timestamp')), kafka_time)
-FROM ods_log AS log
+FROM ods_log
 COMMENT 'The position of each record in the landing tables, and where and under which time it is stored if it is usable'

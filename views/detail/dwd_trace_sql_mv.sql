@@ -43,5 +43,5 @@ FROM
         span_list.tags AS tags,
         span_list.logs.data AS logs
     WHERE reject_reason = '' AND type = 'Exit' AND layer = 'Database'
-) AS database_spans
+)
 COMMENT 'Fills the SQL detail'

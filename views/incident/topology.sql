@@ -29,5 +29,5 @@ FROM
         'Tuple(source String, target String, kind String, request_count UInt64, error_count UInt64, p95_used_time Int32)'
     ))) AS edges
     FROM _edges
-) AS graph
+)
 COMMENT 'topology(since, until): who called whom in the whole minutes of a window, as an array and as Graphviz and Mermaid text'

@@ -2,5 +2,5 @@
 -- select these columns from it here. docs/logs.md has an example.
 CREATE VIEW logs AS
 SELECT time, service, service_instance_id, level, body, tags, trace_id, segment_id, span_id
-FROM dwd_log AS log
+FROM dwd_log
 COMMENT 'Log records, wherever they are stored'

@@ -21,5 +21,5 @@ SELECT
         traceContext Tuple(traceId String, traceSegmentId String, spanId Int32),
         tags Tuple(data Array(Tuple(key String, value String)))
     )') AS record
-FROM ods_log AS landed
+FROM ods_log
 COMMENT 'Parses each payload once, and decides whether the log record is usable'

@@ -26,5 +26,5 @@ FROM
         SELECT loaded_at FROM loader_attempts WHERE state = 'open' AND not_after > _since
     )
     GROUP BY loaded_at, batch_id, attempt_id
-) AS attempts
+)
 COMMENT 'Whether loaders had a backlog in the last grace period and how far they were, and up to when all changes to the rollups are visible'

@@ -19,5 +19,5 @@ FROM
         WHERE is_closed
     )
     QUALIFY row_number() OVER (ORDER BY turn, rand()) <= dictGet('pipeline_settings', 'value', 'publish_minutes_per_run')
-) AS chosen
+)
 COMMENT 'The closed minutes that a run of rollup_publisher would look at now'

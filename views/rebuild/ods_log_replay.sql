@@ -30,5 +30,5 @@ SELECT
     time AS first_time,
     time AS last_time,
     ['dwd_log'] AS timed_tables
-FROM dwd_log AS stored
+FROM dwd_log
 COMMENT 'Each stored log record as the landing row that it came from'

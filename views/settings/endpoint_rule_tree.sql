@@ -21,5 +21,5 @@ FROM
 
     -- The dictionary refuses to be empty. This rule says nothing.
     SELECT '^$', '', false, toInt32(0)
-) AS rules
+)
 COMMENT 'setting_endpoint_rules in the shape that a regexp_tree dictionary loads'

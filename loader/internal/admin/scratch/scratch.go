@@ -22,7 +22,7 @@ import (
 	"skyhouse/loader/internal/common/database"
 )
 
-// Prefix starts the name of every scratch database and function. The time after which it may be swept follows.
+// Prefix starts the name of every scratch database. The time after which it may be swept follows.
 const Prefix = "skyhouse_scratch_"
 
 // LoginCollection is the optional named collection with which dictionaries log in to their own server.
@@ -35,7 +35,7 @@ type Database struct {
 
 	node      *nodes.Node
 	login     bool
-	functions map[string]string // Private names by public ones.
+	functions sqltext.Functions // They are inlined, and never created.
 }
 
 // New creates an empty scratch database. If the process is killed before
@@ -54,7 +54,7 @@ func (d *Database) Twin(ctx context.Context, node *nodes.Node) (*Database, error
 func create(ctx context.Context, node *nodes.Node, name func(now time.Time) string) (*Database, error) {
 	var now time.Time
 	var leftovers []string
-	d := &Database{node: node, functions: map[string]string{}}
+	d := &Database{node: node, functions: sqltext.Functions{}}
 	err := node.Server.QueryRow(ctx, `SELECT now(),
 		(SELECT groupArray(name) FROM system.databases WHERE startsWith(name, ?)),
 		toBool(ifNull((SELECT count() FROM system.named_collections WHERE name = ?), 0))`, Prefix, LoginCollection).Scan(&now, &leftovers, &d.login)
@@ -63,7 +63,7 @@ func create(ctx context.Context, node *nodes.Node, name func(now time.Time) stri
 	}
 	for _, leftover := range leftovers {
 		if expired(leftover, now) {
-			drop(ctx, node, leftover, true)
+			drop(ctx, node, leftover)
 		}
 	}
 	d.Name = name(now)
@@ -125,13 +125,14 @@ var virtualColumns = map[string][]string{
 }
 
 // Create runs a CREATE statement, from a file or from the server. Functions
-// get private names, tables are not replicated, other engines that reach
+// are only parsed, tables are not replicated, other engines that reach
 // outside become Null, and refreshable views never run.
 func (d *Database) Create(ctx context.Context, statement sqltext.Statement) error {
 	header := statement.Header()
 	switch engine, _ := statement.Engine(); {
 	case header.Kind == sqltext.Function:
-		d.functions[header.Name] = fmt.Sprintf("%s_%d", d.Name, len(d.functions))
+		d.functions.Add(statement)
+		return d.Conn.Exec(ctx, "EXPLAIN AST "+statement.String())
 	case strings.HasSuffix(engine, "MergeTree"):
 		statement = statement.Unreplicated()
 	case engine != "" && engine != "Null" && engine != "Memory" && engine != "Join" && engine != "Set":
@@ -149,49 +150,35 @@ func (d *Database) Create(ctx context.Context, statement sqltext.Statement) erro
 	return d.exec(ctx, statement.Idle())
 }
 
-// Rewrite points a statement at the scratch database and its private functions.
-func (d *Database) Rewrite(statement sqltext.Statement) string {
-	return statement.RenameFunctions(d.functions).Requalify(d.node.Database, d.Name).Requalify(d.node.Front, d.Name).String()
+// rewrite points a statement at the scratch database, and inlines its functions.
+func (d *Database) rewrite(statement sqltext.Statement) string {
+	return statement.Inline(d.functions).Requalify(d.node.Database, d.Name).Requalify(d.node.Front, d.Name).String()
 }
 
 func (d *Database) exec(ctx context.Context, statement sqltext.Statement) error {
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"async_insert": 0, "allow_materialized_view_with_bad_select": 0, "fsync_metadata": 0}))
-	return d.Explain(d.node.Exec(ctx, d.Conn, d.Rewrite(statement)))
+	return d.Explain(d.node.Exec(ctx, d.Conn, d.rewrite(statement)))
 }
 
-// Explain puts the public names back into an error's text.
+// Explain puts the name of the real database back into an error's text.
 func (d *Database) Explain(err error) error {
 	exception, ok := errors.AsType[*clickhouse.Exception](err)
 	if !ok {
 		return err
 	}
 	explained := *exception
-	for public, private := range d.functions {
-		explained.Message = regexp.MustCompile(private+`\b`).ReplaceAllLiteralString(explained.Message, public)
-	}
 	explained.Message = strings.ReplaceAll(explained.Message, d.Name, d.node.Database)
 	return &explained
 }
 
-// Drop removes the database and its functions, even if ctx has ended.
+// Drop removes the database, even if ctx has ended.
 func (d *Database) Drop(ctx context.Context) {
 	_ = d.Conn.Close()
-	drop(context.WithoutCancel(ctx), d.node, d.Name, len(d.functions) > 0)
+	drop(context.WithoutCancel(ctx), d.node, d.Name)
 }
 
-func drop(ctx context.Context, node *nodes.Node, name string, hasFunctions bool) {
-	var functions []string
-	var err error
-	if hasFunctions {
-		err = node.Server.QueryRow(ctx, "SELECT groupArray(name) FROM system.functions WHERE startsWith(name, ?)", name+"_").Scan(&functions)
-	}
-	for _, function := range functions {
-		err = errors.Join(err, node.Server.Exec(ctx, "DROP FUNCTION IF EXISTS "+database.Identifier(function)))
-	}
-	if err == nil {
-		err = node.Server.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SETTINGS max_table_size_to_drop = 0")
-	}
-	if err != nil {
+func drop(ctx context.Context, node *nodes.Node, name string) {
+	if err := node.Server.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SETTINGS max_table_size_to_drop = 0"); err != nil {
 		slog.Warn("scratch database not removed", "database", name, "node", node.Address, "error", err)
 	}
 }

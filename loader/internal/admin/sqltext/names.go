@@ -99,16 +99,6 @@ func (s Statement) inTableList(i int) bool {
 	return false
 }
 
-// RenameFunctions calls the functions by their new names.
-func (s Statement) RenameFunctions(names map[string]string) Statement {
-	return s.rewrite(func(_ int, t token) string {
-		if t.isName() {
-			return names[t.value]
-		}
-		return ""
-	})
-}
-
 // Requalify points whatever names the database from at the database to.
 func (s Statement) Requalify(from, to string) Statement {
 	isAlias := false

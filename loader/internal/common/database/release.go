@@ -28,6 +28,9 @@ func (r Release) String() string { return fmt.Sprintf("%d.%d", int(r/100), int(r
 // ReplacesMaterializedViews reports whether it has CREATE OR REPLACE MATERIALIZED VIEW.
 func (r Release) ReplacesMaterializedViews() bool { return r >= 2605 }
 
+// TakesCommentForAlias reports whether it misreads the COMMENT of a view whose query ends in a table.
+func (r Release) TakesCommentForAlias() bool { return r < 2607 }
+
 // newSettings gives, for each setting of ours that OldestRelease lacks, a release that is known to have it.
 var newSettings = map[string]Release{
 	"deduplicate_insert":             2603,

@@ -1,0 +1,49 @@
+package sqltext
+
+import "slices"
+
+// Functions holds CREATE FUNCTION statements by name.
+type Functions map[string]Statement
+
+// Add takes a function whose own calls are all to earlier ones.
+func (f Functions) Add(function Statement) {
+	f[function.Header().Name] = function.Inline(f)
+}
+
+// Inline puts the body of a function in place of each call, as ClickHouse does when it creates a view.
+// So the statement does not depend on the functions that all databases of a server share.
+func (s Statement) Inline(functions Functions) Statement {
+	// Backwards, so that the calls in the arguments come first, and each edit leaves the tokens before it in place.
+	for i := len(s.tokens) - 1; i >= s.Header().end; i-- {
+		function, known := functions[s.token(i).value]
+		if !known || !s.token(i).isName() || !s.at(i+1, "(") || s.at(i-1, ".") {
+			continue
+		}
+		end := s.closing(i + 1)
+		if body, fits := function.call(List(s.between(i+2, end))); fits {
+			s = s.splice(i, end+1, "("+body+")")
+		}
+	}
+	return s
+}
+
+// call returns the body of a function for some arguments, if they are as many as its parameters.
+func (s Statement) call(arguments []string) (string, bool) {
+	arrow := s.find(0, "- >")
+	var parameters []string
+	for _, t := range s.tokens[min(s.Header().end+1, arrow):arrow] {
+		if t.isName() {
+			parameters = append(parameters, t.value)
+		}
+	}
+	if len(parameters) != len(arguments) || arrow == len(s.tokens) {
+		return "", false
+	}
+	body := Of(s.between(arrow+2, len(s.tokens)))
+	return body.rewrite(func(i int, t token) string {
+		if at := slices.Index(parameters, t.value); at >= 0 && t.isName() && !body.at(i-1, ".") && !body.at(i+1, "(") {
+			return "(" + arguments[at] + ")"
+		}
+		return ""
+	}).String(), true
+}
