@@ -1,5 +1,5 @@
 # Prometheus rules for one consumer group, scraped as the job "skyhouse".
-# docs/operations.md explains the metrics and what to do.
+# docs/reference/metrics.md explains the metrics, and docs/how-to/operate.md what to do.
 groups:
   - name: skyhouse
     rules:

@@ -1,4 +1,4 @@
-# One broker, one server and one loader, for a trial. docs/deployment.md says how to start it.
+# One broker, one server and one loader, for a trial. docs/how-to/install.md says how to start it.
 name: skyhouse
 
 x-skyhouse: &skyhouse
@@ -35,8 +35,8 @@ services:
   clickhouse:
     image: clickhouse/clickhouse-server:26.7
     environment:
-      ADMIN_PASSWORD_SHA256: ${ADMIN_PASSWORD_SHA256:?see docs/deployment.md}
-      LOADER_PASSWORD_SHA256: ${LOADER_PASSWORD_SHA256:?see docs/deployment.md}
+      ADMIN_PASSWORD_SHA256: ${ADMIN_PASSWORD_SHA256:?see docs/how-to/install.md}
+      LOADER_PASSWORD_SHA256: ${LOADER_PASSWORD_SHA256:?see docs/how-to/install.md}
     ports: ["127.0.0.1:8123:8123", "127.0.0.1:9000:9000"]
     volumes:
       - clickhouse:/var/lib/clickhouse
@@ -52,7 +52,7 @@ services:
     command: [migrate, up]
     environment:
       SKYHOUSE_CLICKHOUSE: clickhouse://skyhouse_admin@clickhouse:9000/obs_dw
-      SKYHOUSE_CLICKHOUSE_PASSWORD: ${ADMIN_PASSWORD:?see docs/deployment.md}
+      SKYHOUSE_CLICKHOUSE_PASSWORD: ${ADMIN_PASSWORD:?see docs/how-to/install.md}
     depends_on:
       clickhouse: {condition: service_healthy}
       topics: {condition: service_completed_successfully}
@@ -64,7 +64,7 @@ services:
       SKYHOUSE_TOPIC: skywalking-segments
       SKYHOUSE_LOG_TOPIC: skywalking-logs
       SKYHOUSE_CLICKHOUSE: clickhouse://skyhouse_loader@clickhouse:9000/obs_dw
-      SKYHOUSE_CLICKHOUSE_PASSWORD: ${LOADER_PASSWORD:?see docs/deployment.md}
+      SKYHOUSE_CLICKHOUSE_PASSWORD: ${LOADER_PASSWORD:?see docs/how-to/install.md}
     ports: ["127.0.0.1:9464:9464"]
     restart: unless-stopped
     stop_grace_period: 30s

@@ -1,4 +1,4 @@
-# Set the image and the addresses, and create the secret: see docs/deployment.md.
+# Set the image and the addresses, and create the secret: see docs/how-to/install.md.
 apiVersion: batch/v1
 kind: Job
 metadata:

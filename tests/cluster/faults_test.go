@@ -50,7 +50,7 @@ func TestTwoShardsUnderLoad(t *testing.T) {
 
 // loaderXML defines a user with the documented grants of a loader, on both databases.
 func loaderXML(t *testing.T) string {
-	page := string(harness.ReadPage(t, "docs/security.md"))
+	page := string(harness.ReadPage(t, "docs/how-to/secure.md"))
 	var grants string
 	for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO skyhouse_loader;`).FindAllStringSubmatch(page, -1) {
 		grants += "<query>" + grant[1] + "</query>"

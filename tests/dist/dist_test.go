@@ -51,7 +51,7 @@ func TestReleaseWorksWithoutItsSource(t *testing.T) {
 			}
 			run(t, dist, "tar", "-xzf", name+".tar.gz")
 			dir := filepath.Join(dist, name)
-			run(t, dir, "ls", "LICENSE", "docs/deployment.md", "migrations", "views", "dictionaries")
+			run(t, dir, "ls", "LICENSE", "docs/how-to/install.md", "migrations", "views", "dictionaries")
 			wantBuiltFor(t, filepath.Join(dir, "skyhouse"), platform)
 			if platform == runtime.GOOS+"-"+runtime.GOARCH {
 				wantWorking(t, filepath.Join(dir, "skyhouse"), "--dir", dir)

@@ -88,7 +88,7 @@ func TestKillWhileSomeTablesHaveTheBatch(t *testing.T) {
 }
 
 // The landing table is partitioned by load day, and a token counts only within a partition.
-// The intent is written here as docs/guarantees.md describes it, so this also pins that format.
+// The intent is written here as docs/explanation/delivery.md describes it, so this also pins that format.
 func TestReplayAfterMidnight(t *testing.T) {
 	r := newRig(t, 1)
 	lastNight := time.Now().UTC().Truncate(24 * time.Hour).Add(-time.Second)

@@ -107,9 +107,9 @@ func TestKafkaSASL(t *testing.T) {
 	r.runSecretly(login("plain", "--kafka-password", password+"-wrong"), 1, "--kafka-sasl")
 }
 
-// documentedUsers defines each user of docs/security.md with the grants that it lists.
+// documentedUsers defines each user of docs/how-to/secure.md with the grants that it lists.
 func documentedUsers(t *testing.T, users ...string) string {
-	page := string(harness.ReadPage(t, "docs/security.md").Section(t, "Grants"))
+	page := string(harness.ReadPage(t, "docs/how-to/secure.md").Section(t, "Grants"))
 	var xml strings.Builder
 	for _, user := range users {
 		fmt.Fprintf(&xml, "<%s><password>%s</password><profile>default</profile><networks><ip>127.0.0.1</ip></networks><grants>", user, password)

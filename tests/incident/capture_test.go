@@ -33,7 +33,7 @@ var everyView = []string{
 	"topology(" + lastHour + ")",
 }
 
-// readerXML is the user that docs/dashboards.md asks for.
+// readerXML is the user that docs/how-to/use-dashboards.md asks for.
 const readerXML = `
 <profiles><reading><readonly>2</readonly></reading></profiles>
 <users><reader>
@@ -66,7 +66,7 @@ func TestCapture(t *testing.T) {
 		testCharts(t, front)
 	})
 	// Last, since the walk-through changes a setting.
-	for _, page := range []string{"incident.md", "dashboards.md"} {
+	for _, page := range []string{"answer-an-incident.md", "use-dashboards.md"} {
 		t.Run(page, func(t *testing.T) { runExamples(t, db, examples(t, page)) })
 	}
 }

@@ -21,7 +21,7 @@ var (
 )
 
 func examples(t *testing.T, page string) []example {
-	text, err := os.ReadFile(filepath.Join(harness.Root(t), "docs", page))
+	text, err := os.ReadFile(filepath.Join(harness.Root(t), "docs", "how-to", page))
 	harness.Must(t, err)
 	var found []example
 	for _, match := range exampleBlocks.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {

@@ -18,7 +18,7 @@ import (
 func TestLogs(t *testing.T) {
 	t.Parallel()
 	db := harness.SharedClickHouse(t).Migrated(t)
-	page := examples(t, "logs.md")
+	page := examples(t, "query-logs.md")
 	ownTable := slices.IndexFunc(page, func(e example) bool { return strings.Contains(e.sql, "CREATE TABLE") })
 
 	t.Run("from both kinds of topic", func(t *testing.T) { testLogTopics(t, db) })

@@ -122,7 +122,7 @@ func testRowToRecord(t *testing.T, db *harness.Database, broker *harness.Kafka) 
 	broker.ProduceSegments(t, topic, append(slices.Collect(traffic.Generate(traffic.Options{Seed: 3, Count: 5})), wanted)...)
 	db.Drain(t, broker, topic)
 
-	query := harness.ReadPage(t, "docs/lineage.md").Section(t, "From a row to its Kafka record").Replace(t, "TRACE_ID", "the-trace").Statements()[0]
+	query := harness.ReadPage(t, "docs/how-to/lineage.md").Section(t, "From a row to its Kafka record").Replace(t, "TRACE_ID", "the-trace").Statements()[0]
 	found := db.Rows(t, query)
 	if len(found) != 1 || !slices.ContainsFunc(broker.Read(t, topic), func(r *kgo.Record) bool {
 		position := []string{r.Topic, strconv.Itoa(int(r.Partition)), strconv.FormatInt(r.Offset, 10)}

@@ -13,7 +13,7 @@ import (
 	"skyhouse/tests/sandbox"
 )
 
-var update = flag.Bool("update", false, "write docs/schema.sql and docs/schema.md")
+var update = flag.Bool("update", false, "write docs/reference/schema.sql and docs/reference/schema.md")
 
 const regenerate = "go test ./tests/migrate -run TestReference -update"
 
@@ -23,14 +23,14 @@ func TestReference(t *testing.T) {
 	db := harness.NewClickHouse(t, sandbox.ClickHouseOptions{OutboundBroker: harness.SharedKafka(t).Addr()}).Database("obs_dw")
 	// From a folder, every file is rehearsed first. That is skipped for the built-in copy, on the strength of this.
 	project{db, harness.NewWarehouse(t)}.succeeds(t, "up")
-	docs := harness.Warehouse{Dir: filepath.Join(harness.Root(t), "docs")}
+	docs := harness.Warehouse{Dir: filepath.Join(harness.Root(t), "docs", "reference")}
 	for name, text := range map[string]string{"schema.sql": snapshot(t, db), "schema.md": reference(t, db)} {
 		if *update {
 			docs.Write(t, name, text)
 		}
 		// Each release prints SQL in its own way, and older ones have no columns for Kafka's headers.
 		if diff := cmp.Diff(docs.Read(t, name), text); diff != "" && db.Server.Release == sandbox.Newest {
-			t.Errorf("docs/%s is out of date: run `%s`\n%.2000s", name, regenerate, diff)
+			t.Errorf("docs/reference/%s is out of date: run `%s`\n%.2000s", name, regenerate, diff)
 		}
 	}
 }

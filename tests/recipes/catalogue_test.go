@@ -16,7 +16,7 @@ func TestCatalogueFromMySQL(t *testing.T) {
 	t.Parallel()
 	db := harness.NewClickHouse(t, sandbox.ClickHouseOptions{}).Database("obs_dw")
 	db.MustRun(t, "migrate", "up")
-	recipe := harness.ReadPage(t, "docs/recipes.md").Section(t, "Fill the service catalogue from MySQL")
+	recipe := harness.ReadPage(t, "docs/how-to/recipes.md").Section(t, "Fill the service catalogue from MySQL")
 	cmdb := mariaDB{dir: t.TempDir(), port: harness.ReservePort(t)}
 	server := cmdb.start(t, `CREATE DATABASE cmdb;
 		CREATE TABLE cmdb.services (app varchar(50), service varchar(50), owner varchar(50), team varchar(50)) CHARSET utf8mb4;

@@ -1,4 +1,4 @@
-// Package recipes runs the SQL and the commands of docs/recipes.md, rules.md and loading.md, taken from the pages.
+// Package recipes runs the SQL and the commands of recipes.md, rules.md and load-files.md, taken from those pages of the manual.
 package recipes
 
 import (
@@ -15,7 +15,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 // The first recipe makes the database, and the others go on in it.
 func TestRecipes(t *testing.T) {
 	db := harness.NewClickHouse(t, sandbox.ClickHouseOptions{TimeZone: "Asia/Shanghai"}).Database("obs_dw")
-	page := harness.ReadPage(t, "docs/recipes.md")
+	page := harness.ReadPage(t, "docs/how-to/recipes.md")
 	for _, recipe := range []struct {
 		heading string
 		test    func(*testing.T, *harness.Database, harness.Page)

@@ -14,7 +14,7 @@ import (
 )
 
 func testRules(t *testing.T, db *harness.Database) {
-	page := harness.ReadPage(t, "docs/rules.md")
+	page := harness.ReadPage(t, "docs/reference/rules.md")
 	settings := page.Section(t, "Settings")
 	for _, table := range db.Column(t, "SHOW TABLES LIKE 'setting\\_%'") {
 		if !strings.Contains(string(settings), "INSERT INTO "+table+" ") {
@@ -61,6 +61,6 @@ func testRules(t *testing.T, db *harness.Database) {
 	db.Want(t, "1\t[2000,2000,2000]", fmt.Sprintf("SELECT requests, percentiles FROM (%s) WHERE service_name = 'cron'", percentiles))
 
 	db.Load(t, traffic.New("").Segment())
-	rejected := harness.ReadPage(t, "docs/loading.md").Section(t, "Rejected records").Statements()[0]
+	rejected := harness.ReadPage(t, "docs/how-to/load-files.md").Section(t, "Rejected records").Statements()[0]
 	db.Want(t, "no_service", fmt.Sprintf("SELECT reason FROM (%s)", rejected))
 }

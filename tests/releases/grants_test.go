@@ -14,7 +14,7 @@ const strictAccessXML = `<access_control_improvements>
 </access_control_improvements>`
 
 func TestDocumentedGrants(t *testing.T) {
-	page := harness.ReadPage(t, "docs/security.md")
+	page := harness.ReadPage(t, "docs/how-to/secure.md")
 	options := sandbox.ClickHouseOptions{Release: harness.FullRelease(), Password: "of-default", ServerXML: strictAccessXML}
 
 	t.Run("on one node", func(t *testing.T) {

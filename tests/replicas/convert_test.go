@@ -23,7 +23,7 @@ func TestOneNodeBecomesTwoReplicas(t *testing.T) {
 
 	d.Rearrange(t, shard(0, 1))
 	d.on("migrate", "up", "--cluster", harness.ClusterName).Run(t).WantExit(t, 1, "convert the tables first")
-	conversion := harness.ReadPage(t, "docs/cluster.md").Section(t, "From plain tables to replicated ones").Replace(t, "obs_dw", d.Name)
+	conversion := harness.ReadPage(t, "docs/how-to/run-a-cluster.md").Section(t, "From plain tables to replicated ones").Replace(t, "obs_dw", d.Name)
 	for _, statement := range local.Column(t, conversion.Statements()[0]) {
 		local.Exec(t, statement)
 	}

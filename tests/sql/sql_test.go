@@ -1,4 +1,4 @@
-// Package sql runs the SQL cases: each folder here is one. docs/testing.md says how to write them.
+// Package sql runs the SQL cases: each folder here is one. docs/explanation/testing.md says how to write them.
 package sql
 
 import (

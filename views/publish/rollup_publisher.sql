@@ -1,5 +1,5 @@
 -- The Kafka engine reports success for a message that it could not deliver, so a row counts as
--- published only once it was read back. docs/kafka-messages.md has the rules.
+-- published only once it was read back. docs/reference/kafka-messages.md has the rules.
 -- Minutes close on the full minute, so one run sends a minute at once and the next finds it confirmed.
 CREATE MATERIALIZED VIEW rollup_publisher
 REFRESH EVERY 30 SECOND APPEND TO rollup_outbox

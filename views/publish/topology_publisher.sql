@@ -1,5 +1,5 @@
 -- The Kafka engine reports success for a message that it could not deliver, so an edge counts as
--- published only once it was read back. docs/kafka-messages.md has the rules.
+-- published only once it was read back. docs/reference/kafka-messages.md has the rules.
 CREATE MATERIALIZED VIEW topology_publisher
 REFRESH EVERY 30 SECOND APPEND TO topology_outbox
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS

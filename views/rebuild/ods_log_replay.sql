@@ -1,4 +1,4 @@
--- skyhouse rebuild reads this in place of the landing table, which keeps fewer days: see docs/rebuild.md.
+-- skyhouse rebuild reads this in place of the landing table, which keeps fewer days: see docs/how-to/rebuild.md.
 CREATE VIEW ods_log_replay
 (
     kafka_topic     LowCardinality(String) COMMENT 'As in the landing table',

@@ -1,4 +1,4 @@
--- skyhouse rebuild reads this in place of the landing table, which keeps fewer days: see docs/rebuild.md.
+-- skyhouse rebuild reads this in place of the landing table, which keeps fewer days: see docs/how-to/rebuild.md.
 -- The fields of the payload are in the loader's order, on which the quick way of cutting out spans relies.
 CREATE VIEW ods_trace_segment_replay
 (
