@@ -16,6 +16,7 @@ import (
 type table struct {
 	Database     string   `ch:"database"`
 	Name         string   `ch:"name"`
+	UUID         string   `ch:"id"`
 	Engine       string   `ch:"engine"`
 	Definition   string   `ch:"create_table_query"`
 	Query        string   `ch:"as_select"`
@@ -48,7 +49,7 @@ func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
 	err := node.Server.Select(ctx, &tables, `
 		WITH ? AS _here
 		SELECT
-			database, name, engine, create_table_query, as_select, partition_key, sorting_key,
+			database, name, toString(uuid) AS id, engine, create_table_query, as_select, partition_key, sorting_key,
 			arrayFilter((reader, place) -> place = _here, dependencies_table, dependencies_database) AS readers
 		FROM system.tables
 		WHERE database = _here OR engine = 'MaterializedView'
@@ -71,6 +72,8 @@ func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
 		t := &tables[i]
 		if targetDatabase, target := sqltext.Of(t.Definition).Target(); targetDatabase == c.database {
 			t.Target = target
+		} else if t.Engine == "MaterializedView" && target == "" && t.Database == c.database {
+			t.Target = ".inner_id." + t.UUID
 		}
 		if t.Database == c.database || t.Target != "" {
 			c.tables = append(c.tables, t)
