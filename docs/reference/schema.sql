@@ -780,8 +780,10 @@ COMMENT 'Names of component ids, from setting_components';
 CREATE VIEW dashboard_link
 COMMENT 'dashboard_link(url): the address of the charts of the current database, given the HTTP address of the server'
 AS WITH
-    trimRight({url:String}, '/') AS _url
-SELECT concat(_url, '/dashboard#', base64Encode(concat('{"host":', toJSONString(concat(_url, '/')), ',"user":', toJSONString(currentUser()), ',"queries":[],"params":', toJSONString(map('database', currentDatabase(), 'seconds', '3600')), ',"search_query_":', toJSONString(concat('SELECT title, query FROM ', toJSONString(currentDatabase()), '.dashboards')), ',"customized_":false}'))) AS link;
+    trimRight({url:String}, '/') AS _url,
+    concat('{"host":', toJSONString(concat(_url, '/')), ',"user":', toJSONString(currentUser()), ',"queries":[],"params":', toJSONString(map('database', currentDatabase(), 'seconds', '3600')), ',"search_query_":', toJSONString(concat('SELECT title, query FROM ', toJSONString(currentDatabase()), '.dashboards')), ',"customized_":false}') AS _state,
+    arrayMap(bits -> substring('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/', 1 + reinterpretAsUInt8(unbin(bits)), 1), extractAll(bin(rightPad(_state, intDiv(length(_state) + 2, 3) * 3)), '.{6}')) AS _base64
+SELECT concat(_url, '/dashboard#', arrayStringConcat(_base64)) AS link;
 
 CREATE VIEW dashboards
 (
@@ -1193,7 +1195,7 @@ FROM
         span_list.tags AS tags,
         span_list.logs.data AS logs
     WHERE (reject_reason = '') AND (type = 'Exit') AND (layer = 'Database')
-) AS database_spans;
+);
 
 CREATE TABLE dwd_trace_topology
 (
@@ -1999,7 +2001,7 @@ FROM
         '',
         false,
         toInt32(0)
-) AS rules;
+);
 
 CREATE DICTIONARY endpoint_rules
 (
@@ -2275,7 +2277,7 @@ SELECT
     is_retry,
     'dwd_log',
     if(JSONExtractInt(payload, 'timestamp') > 0, fromUnixTimestamp64Milli(least(greatest(JSONExtractInt(payload, 'timestamp'), toInt64(0)), toInt64(4260000000000))), kafka_time)
-FROM ods_log AS log;
+FROM ods_log;
 
 CREATE TABLE loader_attempts
 (
@@ -2434,7 +2436,7 @@ FROM
         loaded_at,
         batch_id,
         attempt_id
-) AS attempts;
+);
 
 CREATE VIEW logs
 (
@@ -2459,7 +2461,7 @@ AS SELECT
     trace_id,
     segment_id,
     span_id
-FROM dwd_log AS log;
+FROM dwd_log;
 
 CREATE VIEW next_rollup_run
 (
@@ -2492,7 +2494,7 @@ FROM
         WHERE is_closed
     )
     QUALIFY row_number() OVER (ORDER BY turn ASC, rand() ASC) <= dictGet('pipeline_settings', 'value', 'publish_minutes_per_run')
-) AS chosen;
+);
 
 CREATE TABLE ods_log
 (
@@ -2543,7 +2545,7 @@ AS SELECT
     time AS first_time,
     time AS last_time,
     ['dwd_log'] AS timed_tables
-FROM dwd_log AS stored;
+FROM dwd_log;
 
 CREATE TABLE ods_rejected
 (
@@ -2615,7 +2617,7 @@ AS SELECT
     start_time AS first_time,
     greatest(start_time, end_time) + toIntervalHour(1) AS last_time,
     ['dwd_trace_segment', 'dwd_trace_sql', 'dws_trace_call_min_state'] AS timed_tables
-FROM dwd_trace_segment AS stored;
+FROM dwd_trace_segment;
 
 CREATE TABLE parsed_logs
 (
@@ -2700,7 +2702,7 @@ AS SELECT
     multiIf(decode_problem != '', decode_problem, record.service = '', 'no_service', (record.body = (tuple(''), tuple(''), tuple(''))) AND empty(record.tags.data), 'no_body', multiIf(time > (loaded_at + toIntervalHour(24)), 'in_the_future', time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
     multiIf(record.timestamp > 0, fromUnixTimestamp64Milli(least(greatest(record.timestamp, toInt64(0)), toInt64(4260000000000))), toUnixTimestamp64Milli(kafka_time) > 0, kafka_time, loaded_at) AS time,
     JSONExtract(payload, 'Tuple(\n        timestamp Int64, service String, serviceInstance String, endpoint String, layer String,\n        body Tuple(text Tuple(text String), json Tuple(json String), yaml Tuple(yaml String)),\n        traceContext Tuple(traceId String, traceSegmentId String, spanId Int32),\n        tags Tuple(data Array(Tuple(key String, value String)))\n    )') AS record
-FROM ods_log AS landed;
+FROM ods_log;
 
 CREATE TABLE parsed_segments
 (
@@ -4049,7 +4051,7 @@ SELECT
     kafka_topic,
     kafka_partition,
     kafka_offset
-FROM ods_rejected AS rejected;
+FROM ods_rejected;
 
 CREATE VIEW table_retention
 (
@@ -4116,7 +4118,7 @@ FROM
 (
     SELECT arraySort(groupArray(CAST((caller, target, toString(kind), requests, errors, p95), 'Tuple(source String, target String, kind String, request_count UInt64, error_count UInt64, p95_used_time Int32)'))) AS edges
     FROM _edges
-) AS graph;
+);
 
 CREATE MATERIALIZED VIEW topology_confirmed_mv TO topology_deliveries
 (
