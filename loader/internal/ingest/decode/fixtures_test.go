@@ -89,7 +89,7 @@ func writeDescriptorSet(t testing.TB, files ...*descriptorpb.FileDescriptorProto
 // capture gives the segments that real agents sent.
 func capture(t testing.TB) (segments [][]byte) {
 	t.Helper()
-	file, err := os.Open("../../../tests/testdata/capture/shop.segments.pb.gz")
+	file, err := os.Open("../../../../tests/testdata/capture/shop.segments.pb.gz")
 	must(t, err)
 	defer func() { must(t, file.Close()) }()
 	unzipped, err := gzip.NewReader(file)
