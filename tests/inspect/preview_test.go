@@ -82,7 +82,6 @@ func testPreview(t *testing.T, db *harness.Database) {
 	run("logs, over HTTP, after a killed preview", func(t *testing.T) {
 		const leftover = "skyhouse_scratch_1000000000_abcdefgh"
 		db.Exec(t, "CREATE DATABASE "+leftover)
-		db.Exec(t, "CREATE FUNCTION "+leftover+"_0 AS (x) -> x")
 		command := harness.Command{
 			Args:  []string{"preview", "-", "--type", "log", "--format", "json", "--output", "json", "--clickhouse", db.HTTPDSN()},
 			Stdin: strings.NewReader(`{"timestamp": 1618161813371, "service": "orders", "body": {"text": {"text": "hello"}}}`),

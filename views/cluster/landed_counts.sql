@@ -6,7 +6,8 @@ CREATE TABLE landed_counts
     batch_id  String        COMMENT 'The batch in loader_attempts',
     records   UInt64        COMMENT 'How many of its records the tables have',
     positions Array(Tuple(stream_id String, partition Int32, offset Int64))
-                            COMMENT 'Those that the landing table has'
+                            COMMENT 'Those that the landing table has',
+    running   Array(UInt64) COMMENT 'Attempts that may still add to them'
 )
 ENGINE = Distributed('{cluster}', '{local}', 'landed_counts')
 COMMENT 'Records per batch that the tables have, once for each shard'

@@ -12,19 +12,20 @@ CREATE VIEW rejected_records
     stream_id       LowCardinality(String) COMMENT 'Id of the topic, which changes when it is recreated, or a digest of the file',
     reason          LowCardinality(String) COMMENT 'Why the record cannot be used',
     detail          String                 COMMENT 'More about the reason',
-    content         String                 COMMENT 'The payload, or the original bytes if the loader could not decode them'
+    content         String                 COMMENT 'The payload, or the original bytes if the loader could not decode them',
+    size            UInt64                 COMMENT 'Bytes of the whole record if only its head was kept and the size is known, else 0'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT r.*
+SELECT r.*, if(r.reason = 'too_large', toUInt64OrZero(extract(r.detail, '^\\d+')), 0) AS size
 FROM ods_rejected AS r
 GLOBAL LEFT JOIN
 (
-    SELECT span.stream_id AS retry_stream, span.partition AS retry_partition, groupArray((span.first_offset, span.end_offset)) AS spans
+    SELECT part.stream_id AS retry_stream, part.partition AS retry_partition, groupArray((part.first_offset, part.end_offset)) AS offsets
     FROM loader_attempts
-    ARRAY JOIN ranges AS span
+    ARRAY JOIN ranges AS part
     -- Without the cast, a reader's filter on kafka_partition throws once ClickHouse 26.7 compiles it, at its fourth use.
-    WHERE state = 'done' AND startsWith(CAST(span.stream_id AS String), 'retry:')
+    WHERE state = 'done' AND startsWith(CAST(part.stream_id AS String), 'retry:')
     GROUP BY retry_stream, retry_partition
 ) AS retried ON retry_stream = concat('retry:', r.batch_id, ':', r.reason, ':', r.stream_id) AND retry_partition = r.kafka_partition
-WHERE NOT arrayExists(span -> r.kafka_offset >= span.1 AND r.kafka_offset < span.2, retried.spans)
+WHERE NOT arrayExists(part -> r.kafka_offset >= part.1 AND r.kafka_offset < part.2, retried.offsets)
 COMMENT 'Records that could not be used, with their position, content and the reason'

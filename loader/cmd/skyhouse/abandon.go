@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/deliver"
 )
 
@@ -22,7 +24,7 @@ Examples:
 }
 
 func (c *abandonCommand) Run(ctx context.Context, db database.Config) error {
-	for _, target := range []deliver.Target{deliver.Segments, deliver.Logs} {
+	for _, target := range batch.Targets {
 		if found, err := c.abandonIn(ctx, db, target); found || err != nil {
 			return err
 		}
@@ -30,21 +32,21 @@ func (c *abandonCommand) Run(ctx context.Context, db database.Config) error {
 	return fmt.Errorf("there is no unfinished batch %q: see SELECT * FROM unfinished_batches", c.Batch)
 }
 
-func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, target deliver.Target) (found bool, err error) {
-	writer, err := deliver.Open(ctx, db, deliver.Config{}, target)
+func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, target batch.Target) (found bool, err error) {
+	writer, err := deliver.Open(ctx, db, batch.Config{}, target)
 	if err != nil {
 		return false, err
 	}
 	defer writer.Close()
-	plans, err := writer.Unfinished(ctx)
+	unfinished, err := writer.Ledger.Unfinished(ctx)
 	if err != nil {
 		return false, err
 	}
-	for _, plan := range plans {
-		if plan.ID() == c.Batch {
-			landed, err := writer.Abandon(ctx, plan)
+	for _, b := range unfinished {
+		if b.ID() == c.Batch {
+			landed, err := writer.Abandon(ctx, b)
 			if err == nil {
-				printAbandoned(plan, target.Table, landed)
+				printAbandoned(b, target.Table, landed)
 			}
 			return true, err
 		}
@@ -52,16 +54,16 @@ func (c *abandonCommand) abandonIn(ctx context.Context, db database.Config, targ
 	return false, nil
 }
 
-func printAbandoned(plan deliver.Plan, table string, landed uint64) {
-	fmt.Printf("Gave up batch %s:\n", plan.ID())
-	for _, r := range plan.Ranges {
+func printAbandoned(b ledger.Batch, table string, landed uint64) {
+	fmt.Printf("Gave up batch %s:\n", b.ID())
+	for _, r := range b.Ranges {
 		fmt.Printf("  %s\n", r)
 	}
-	fmt.Printf("%s got %d of its %d records. ", table, landed, plan.Records())
+	fmt.Printf("%s got %d of its %d records. ", table, landed, b.Records())
 	switch {
 	case landed == 0:
 		fmt.Println("Those that can still be read will be loaded anew.")
-	case landed < plan.Records():
+	case landed < b.Records():
 		fmt.Println("The rest are LOST: reading the batch again would count these twice.")
 	default:
 		fmt.Println("None of the batch will be read again.")

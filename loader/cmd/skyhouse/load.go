@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/deliver"
 	"skyhouse/loader/internal/ingest/files"
 	"skyhouse/loader/internal/ingest/input"
@@ -22,17 +23,17 @@ type fileFlags struct {
 	Type   string       `enum:"segment,log" default:"segment" help:"What the files hold: ${enum}."`
 }
 
-func (f fileFlags) target() deliver.Target {
+func (f fileFlags) target() batch.Target {
 	if f.Type == "log" {
-		return deliver.Logs
+		return batch.Logs
 	}
-	return deliver.Segments
+	return batch.Segments
 }
 
 type loadCommand struct {
-	Files    []string       `arg:"" name:"file" help:"Files to load, or - for standard input."`
-	Input    fileFlags      `embed:""`
-	Batching deliver.Config `embed:"" group:"Batches"`
+	Files    []string     `arg:"" name:"file" help:"Files to load, or - for standard input."`
+	Input    fileFlags    `embed:""`
+	Batching batch.Config `embed:"" group:"Batches"`
 }
 
 func (*loadCommand) Help() string {
@@ -61,18 +62,14 @@ func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
 }
 
 func (c *loadCommand) load(ctx context.Context, db database.Config) (files.Summary, error) {
-	batch, err := deliver.NewBatch(c.Batching, c.Input.target())
-	if err != nil {
-		return files.Summary{}, err
-	}
-	batch.Reserve()
 	writer, err := deliver.Open(ctx, db, c.Batching, c.Input.target())
 	if err != nil {
 		return files.Summary{}, err
 	}
 	defer writer.Close()
-	batch.LimitMemory(1, 2*int64(c.Batching.MaxRecordBytes))
-	loader := &files.Loader{Writer: writer, Batch: batch}
+	writer.Buffer.Reserve()
+	writer.Buffer.LimitMemory(1, 2*int64(c.Batching.MaxRecordBytes))
+	loader := &files.Loader{Writer: writer}
 	for _, path := range c.Files {
 		if err := c.loadFile(ctx, loader, path); err != nil {
 			return loader.Summary, err

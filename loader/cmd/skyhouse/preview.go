@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/preview"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/ingest/files"
 )
 
 type inspectingCommands struct {
@@ -58,9 +60,13 @@ func (c *previewCommand) Run(ctx context.Context, db database.Config) error {
 }
 
 func (c *previewCommand) preview(ctx context.Context, db database.Config) (_ *preview.Result, err error) {
-	request := preview.Request{Landing: c.Input.target().Table, Only: c.Tables, MaxRows: int(c.Rows)}
-	if request.Sample, err = preview.ReadSample(c.File, c.Input.Format, c.Input.target(), c.DescriptorSet); err != nil {
+	target := c.Input.target()
+	sample, err := files.ReadSample(c.File, c.Input.Format, target, c.DescriptorSet)
+	if err != nil {
 		return nil, err
+	}
+	request := preview.Request{
+		Landing: target.Table, Sample: sample.Insert(target.Table, sample.LoadedAt.Add(24*time.Hour), nil), Only: c.Tables, MaxRows: int(c.Rows),
 	}
 	if c.Dir != "" {
 		if request.Tree, err = sqlfiles.Open(c.Dir); err != nil {

@@ -9,7 +9,7 @@ import (
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/metrics"
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/kafka"
 )
 
@@ -17,9 +17,9 @@ import (
 const stopLimit = 25 * time.Second
 
 type runCommand struct {
-	Kafka    kafka.Config   `embed:"" group:"Kafka"`
-	Batching deliver.Config `embed:"" group:"Batches"`
-	Listen   string         `placeholder:"HOST:PORT" help:"Serve /metrics, /healthz and /readyz here, such as :9464."`
+	Kafka    kafka.Config `embed:"" group:"Kafka"`
+	Batching batch.Config `embed:"" group:"Batches"`
+	Listen   string       `placeholder:"HOST:PORT" help:"Serve /metrics, /healthz and /readyz here, such as :9464."`
 }
 
 func (*runCommand) Help() string {

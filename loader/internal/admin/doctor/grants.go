@@ -11,26 +11,18 @@ import (
 
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
-
-// loaderGrants are those of docs/security.md. %s is the database.
-var loaderGrants = []string{
-	"INSERT ON %s.ods_trace_segment",
-	"INSERT ON %s.ods_log",
-	"SELECT, INSERT ON %s.loader_attempts",
-	"SELECT ON %s.loader_gate",
-	"SELECT ON %s.unfinished_batches",
-	"SELECT ON %s.deduplication_windows",
-	"SELECT ON %s.rejection_counts",
-	"SELECT ON %s.landed_counts",
-	"SELECT ON %s.schema_migrations",
-}
 
 // The views run with the rights of whoever made them.
-var (
-	schemaGrants = []string{"SELECT, INSERT, ALTER, CREATE, DROP, TRUNCATE, dictGet ON %s.*"}
-	serverGrants = []string{"CREATE DATABASE, DROP DATABASE, CREATE FUNCTION, DROP FUNCTION, SYSTEM RELOAD DICTIONARY ON *.*"}
-)
+func schemaGrants(databaseName string) []string {
+	return []string{"SELECT, INSERT, ALTER, CREATE, DROP, TRUNCATE, dictGet ON " + database.Identifier(databaseName) + ".*"}
+}
+
+var serverGrants = []string{
+	"CREATE DATABASE, DROP DATABASE, CREATE FUNCTION, DROP FUNCTION, SYSTEM RELOAD DICTIONARY ON *.*",
+	"SELECT ON system.processes",
+}
 
 func (e *exam) tryGrants(ctx context.Context, node *nodes.Node) {
 	e.requireGrants(ctx, node.Server, e.on(node, "grants for migrate"), append(inDatabases(node, schemaGrants), serverGrants...))
@@ -44,7 +36,7 @@ func (e *exam) tryGrants(ctx context.Context, node *nodes.Node) {
 		}
 		defer func() { _ = loader.Close() }()
 	}
-	e.requireGrants(ctx, loader, e.on(node, "grants for loading"), inDatabases(node, loaderGrants))
+	e.requireGrants(ctx, loader, e.on(node, "grants for loading"), inDatabases(node, ledger.Grants))
 
 	subject := e.on(node, "profile for loading")
 	if err := (database.Insert{Release: node.Release(), Timeout: patience}).TrySettings(ctx, loader); err != nil {
@@ -54,11 +46,9 @@ func (e *exam) tryGrants(ctx context.Context, node *nodes.Node) {
 	}
 }
 
-func inDatabases(node *nodes.Node, grants []string) (all []string) {
+func inDatabases(node *nodes.Node, grants func(databaseName string) []string) (all []string) {
 	for _, name := range slices.Compact([]string{node.Front, node.Database}) {
-		for _, grant := range grants {
-			all = append(all, fmt.Sprintf(grant, database.Identifier(name)))
-		}
+		all = append(all, grants(name)...)
 	}
 	return all
 }

@@ -109,7 +109,7 @@ func (t *target) want(objects sqlfiles.Objects) {
 		t.skipped = objects.Publishers()
 	}
 	for _, object := range objects {
-		object.SQL = object.SQL.For(t.node.Release()).ReplaceLiterals(map[string]string{"{database}": t.database, "{local}": t.node.Database})
+		object.SQL = object.SQL.For(t.node.Release()).ReplaceLiterals(map[string]string{"{database}": t.database, "{front}": t.node.Front, "{local}": t.node.Database})
 		if t.server.hasLogin {
 			object.SQL = object.SQL.WithLogin(scratch.LoginCollection, t.database)
 		}

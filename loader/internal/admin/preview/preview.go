@@ -12,7 +12,6 @@ import (
 	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
-	"skyhouse/loader/internal/ingest/deliver"
 )
 
 // lifetime bounds a preview, and so how long the copy of a killed one is kept.
@@ -23,9 +22,9 @@ type Request struct {
 	Node    *nodes.Node
 	Tree    *sqlfiles.Tree // Nil for the schema on the node.
 	Landing string
-	Sample  *deliver.Batch
-	Only    []string // Tables to read. Empty for all.
-	MaxRows int      // Of each table. 0 for all.
+	Sample  database.Insert // Of the records, into whichever table has the columns of the landing table.
+	Only    []string        // Tables to read. Empty for all.
+	MaxRows int             // Of each table. 0 for all.
 }
 
 // Result is what the sample gave.
@@ -102,31 +101,31 @@ func (s *stage) exec(ctx context.Context, statements ...string) error {
 }
 
 // load inserts the sample. If SQL finds records too old, it starts over with each of those loaded at
-// the time that SQL gave in its rejection. So the views run as they are, and Go needs no field of a record.
+// the time that SQL finds in it. So the views run as they are, and Go needs no field of a record.
 func (s *stage) load(ctx context.Context, plan *plan) error {
 	landingTable := database.Identifier(s.Landing)
 	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+landingTable+" ENGINE = MergeTree ORDER BY () PARTITION BY ()"); err != nil {
 		return err
 	}
-	insert := s.Sample.SampleInsert("preview_sample")
-	insert.Release = s.Node.Release()
+	insert := s.Sample
+	insert.Table, insert.Release = "preview_sample", s.Node.Release()
 	if err := insert.Send(ctx, s.copy.Conn, s.Node.IsHTTP()); err != nil {
 		return s.copy.Explain(err)
 	}
 	err := s.exec(ctx,
 		"INSERT INTO "+landingTable+" SELECT * FROM preview_sample",
 		`CREATE TABLE preview_ages ENGINE = Memory AS
-		SELECT kafka_offset, parseDateTime64BestEffortOrZero(extract(detail, '\\d{4}-\\d\\d-\\d\\d [\\d:.]+'), 3, 'UTC') AS time
-		FROM ods_rejected
-		WHERE reason = 'too_old'`)
+		SELECT kafka_offset, event_time AS time
+		FROM landed_records
+		WHERE kafka_offset IN (SELECT kafka_offset FROM ods_rejected WHERE reason = 'too_old')`)
 	if err != nil {
 		return err
 	}
-	var old uint64
-	if err := s.copy.Conn.QueryRow(ctx, "SELECT count() FROM preview_ages").Scan(&old); err != nil || old == 0 {
+	var old, all uint64
+	if err := s.copy.Conn.QueryRow(ctx, "SELECT count(), assumeNotNull((SELECT count() FROM preview_sample)) FROM preview_ages").Scan(&old, &all); err != nil || old == 0 {
 		return err
 	}
-	s.note("%d of %d records are older than the tables keep, so loading would set them aside: they are shown as if loaded at their own time", old, s.Sample.Rows())
+	s.note("%d of %d records are older than the tables keep, so loading would set them aside: they are shown as if loaded at their own time", old, all)
 	for _, table := range plan.filled {
 		if err := s.exec(ctx, "TRUNCATE TABLE "+database.Identifier(table)); err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // A table is a row of system.tables, so it may be a view or a dictionary too.
@@ -126,7 +126,7 @@ func (t *table) isReplicated() bool { return strings.HasPrefix(t.Engine, "Replic
 func (t *table) keepsRows() bool { return strings.TrimPrefix(t.Engine, "Replicated") == "MergeTree" }
 
 func (t *table) isLanding() bool {
-	return t.Name == deliver.Segments.Table || t.Name == deliver.Logs.Table
+	return slices.Contains(ledger.LandingTables, t.Name)
 }
 
 func (t *table) column(name string) (column, bool) {

@@ -34,6 +34,7 @@ type Insert struct {
 	Fill func(piece int, columns []column.Interface) error
 
 	Token   string
+	QueryID string
 	Timeout time.Duration
 	Release Release // The oldest that the insert passes through.
 	Quorum  uint32  // Replicas that must have the rows.
@@ -41,10 +42,13 @@ type Insert struct {
 
 // Send returns nil once every table has the rows. If it is cut short, no table gets a part of them.
 func (i Insert) Send(ctx context.Context, conn driver.Conn, overHTTP bool) error {
+	if i.Pieces == 0 {
+		return nil
+	}
 	// The margin lets the server's own timeout, which names the cause, come first.
 	ctx, cancel := context.WithTimeout(ctx, i.Timeout+5*time.Second)
 	defer cancel()
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"insert_deduplication_token": i.Token}))
+	ctx = clickhouse.Context(ctx, clickhouse.WithQueryID(i.QueryID), clickhouse.WithSettings(clickhouse.Settings{"insert_deduplication_token": i.Token}))
 	if overHTTP {
 		return i.sendOverHTTP(ctx, conn)
 	}

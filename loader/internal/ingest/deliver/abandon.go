@@ -3,40 +3,27 @@ package deliver
 import (
 	"context"
 	"fmt"
-	"time"
+	"strings"
+
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // Abandon ends an unfinished batch, and returns how many of its records have landed.
 // With any, the batch counts as done, since reading it again would land those twice.
-func (w *Writer) Abandon(ctx context.Context, plan Plan) (landed uint64, err error) {
-	var running uint64
-	var deadline time.Time
-	reading, cancel := ledgerContext(ctx)
-	defer cancel()
-	err = w.conn.QueryRow(reading, "SELECT count(), max(not_after) FROM running_attempts WHERE batch_id = ?", plan.ID()).Scan(&running, &deadline)
+func (w *Writer) Abandon(ctx context.Context, b ledger.Batch) (landed uint64, err error) {
+	windows, err := w.Ledger.Windows(ctx, w.Ledger.Now())
 	if err != nil {
 		return 0, err
 	}
-	if running > 0 {
-		return 0, fmt.Errorf("a loader may be inserting batch %s until %s: stop the loaders, and try again after that", plan.ID(), deadline.Format(time.RFC3339))
-	}
-	if err := w.requireAllParts(ctx); err != nil {
+	switch rows, err := w.Ledger.Rows(ctx, b.Key(), 0); {
+	case err != nil:
 		return 0, err
+	case rows.Inserting:
+		return 0, fmt.Errorf("a loader may be inserting batch %s: stop the loaders, and try again when it has left the view running_attempts", b.ID())
+	case len(windows.Fetching) > 0:
+		return 0, fmt.Errorf("the replica has yet to fetch its parts of %s: see system.replication_queue", strings.Join(windows.Fetching, ", "))
+	case rows.Count > 0:
+		return rows.Count, w.end(ctx, b, ledger.Done)
 	}
-	if landed, err = w.countLanded(ctx, plan.key()); err != nil {
-		return 0, err
-	}
-	if landed > 0 {
-		return landed, w.End(ctx, plan, Done)
-	}
-	return 0, w.End(ctx, plan, Abandoned)
-}
-
-// countLanded returns how many records of a batch the tables have.
-func (w *Writer) countLanded(ctx context.Context, batch batchKey) (landed uint64, err error) {
-	ctx, cancel := ledgerContext(ctx)
-	defer cancel()
-	err = w.conn.QueryRow(ctx, "SELECT sum(records) FROM landed_counts WHERE loaded_at = fromUnixTimestamp64Milli(toInt64(?)) AND batch_id = ?",
-		batch.LoadedAt.UnixMilli(), batch.ID).Scan(&landed)
-	return landed, err
+	return 0, w.end(ctx, b, ledger.Abandoned)
 }

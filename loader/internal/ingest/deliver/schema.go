@@ -9,6 +9,7 @@ import (
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 const schemaPoll = 500 * time.Millisecond
@@ -36,27 +37,26 @@ func (w *Writer) awaitSchema(ctx context.Context) error {
 
 // halfApplied says what is missing from the schema, or "".
 func (w *Writer) halfApplied(ctx context.Context) (string, error) {
-	var name string
 	var version int64
 	var dirty bool
-	if err := w.conn.QueryRow(ctx, "SELECT currentDatabase()").Scan(&name); err != nil {
+	if err := w.conn.QueryRow(ctx, "SELECT currentDatabase()").Scan(&w.database); err != nil {
 		return "", err
 	}
 	err := w.conn.QueryRow(ctx, "SELECT argMax(version, sequence), argMax(dirty, sequence) != 0 FROM schema_migrations").Scan(&version, &dirty)
 	switch {
 	case database.Code(err) == database.UnknownTable:
-		return "", fmt.Errorf("database %s is not migrated: run `skyhouse migrate up`", name)
+		return "", fmt.Errorf("database %s is not migrated: run `skyhouse migrate up`", w.database)
 	case err != nil:
 		return "", err
 	case dirty:
 		return fmt.Sprintf("migration %d is running or was interrupted: if it was, run `skyhouse migrate up` again", version), nil
 	}
-	g, err := w.readGate(ctx, batchKey{}, 0)
+	gate, _, err := w.Ledger.Read(ctx, ledger.Key{}, 0)
 	switch {
 	case database.Code(err) == database.UnknownTable, database.Code(err) == database.UnknownIdentifier:
 		return "the tables or views are missing or of an older release: let `skyhouse migrate up` finish", nil
-	case g.paused:
-		return "loading is held: " + g.holdReason, nil
+	case gate.Paused:
+		return "loading is held: " + gate.HoldReason, nil
 	}
 	return "", err
 }

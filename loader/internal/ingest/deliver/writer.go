@@ -1,3 +1,5 @@
+// Package deliver gets batches into a landing table exactly once. Each attempt looks (look.go),
+// decides (decide.go) and acts (this file). docs/explanation/delivery.md explains the protocol.
 package deliver
 
 import (
@@ -6,14 +8,15 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"os"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/batch"
 )
 
 const (
@@ -23,42 +26,38 @@ const (
 	holdPoll      = 200 * time.Millisecond
 )
 
-// ErrAbandoned says that an operator or a rival gave the batch up.
-var ErrAbandoned = errors.New("the batch was abandoned")
+// ErrReadAnew says that other batches must take the place of this one, so the source must ask the ledger what is left to load.
+var ErrReadAnew = errors.New("the batch gave way")
 
-// MustReadAnew reports whether Deliver failed because other batches must take the place of this one.
-func MustReadAnew(err error) bool {
-	return errors.Is(err, ErrAbandoned) || errors.Is(err, ErrOvertaken)
-}
-
-// A Writer delivers batches to one landing table, one at a time.
+// A Writer delivers what is in its buffer to one landing table.
 type Writer struct {
+	Buffer *batch.Buffer
+	Ledger *ledger.Ledger
+	Table  string
+
 	conn driver.Conn
 	// inserts is a pool of its own, since each connection keeps a buffer for the most that it has sent at once.
 	inserts  driver.Conn
-	config   Config
-	table    string
-	name     string
 	overHTTP bool
-
-	clockOffset time.Duration
-	servers     servers
-	lookout     lookout
+	database string
+	config   batch.Config
 }
 
 // Open connects, and waits until the schema is whole.
-func Open(ctx context.Context, db database.Config, config Config, target Target) (*Writer, error) {
-	conn, err := db.Connect(ctx)
-	if err != nil {
+func Open(ctx context.Context, db database.Config, config batch.Config, target batch.Target) (w *Writer, err error) {
+	w = &Writer{Table: target.Table, config: config, overHTTP: db.IsHTTP()}
+	if w.Buffer, err = batch.NewBuffer(config, target); err != nil {
 		return nil, err
 	}
-	host, _ := os.Hostname() // Only a label.
-	w := &Writer{conn: conn, config: config, table: target.Table, overHTTP: db.IsHTTP(), name: fmt.Sprintf("%s:%d", host, os.Getpid())}
-	if err := w.awaitSchema(ctx); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	if w.conn, err = db.Connect(ctx); err != nil {
+		return nil, err
 	}
-	if w.inserts, err = db.Connect(ctx); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	w.Ledger = ledger.New(w.conn, target.Table)
+	if err = w.awaitSchema(ctx); err == nil {
+		w.inserts, err = db.Connect(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.conn.Close())
 	}
 	return w, nil
 }
@@ -66,146 +65,97 @@ func Open(ctx context.Context, db database.Config, config Config, target Target)
 // Close ends the connections.
 func (w *Writer) Close() { _, _ = w.conn.Close(), w.inserts.Close() }
 
-// Table is the name of the landing table.
-func (w *Writer) Table() string { return w.table }
-
-// Now is the time by the server's clock, which is the one that judges deadlines.
-func (w *Writer) Now() time.Time { return time.Now().Add(w.clockOffset).Truncate(time.Millisecond) }
-
-// Deliver returns nil once every table has the batch, however many attempts that takes.
-// When ctx ends, a running attempt may still finish.
-func (w *Writer) Deliver(ctx context.Context, b *Batch) (rejections map[string]uint64, err error) {
+// Deliver returns nil once every table has the buffer's batch, however many attempts that takes.
+// It counts by reason the records that were set aside. When ctx ends, a running attempt may still finish.
+func (w *Writer) Deliver(ctx context.Context) (rejections map[string]uint64, err error) {
 	running, cancel := backoff.Lingering(ctx, shutdownGrace)
 	defer cancel()
-
-	a := attempt{id: rand.Uint64(), batchID: b.ID()}
-	inserted, patched := false, false
-	err = backoff.Forever(ctx, "insert", func() error {
-		g, err := w.enter(ctx, running, b, &a)
-		if err != nil || g.done {
-			return err
+	d := &delivery{Writer: w, batch: w.Buffer.Batch, key: w.Buffer.Key()}
+	for !d.finished {
+		if err := backoff.Forever(ctx, "insert", func() error { return d.try(ctx, running) }); err != nil {
+			return nil, err
 		}
-		start := time.Now()
-		patched = g.tokensLost
-		if err := w.insert(running, b, a, g); err != nil {
-			// Without an answer the insert may still run, so the attempt stays open until its deadline.
-			if database.Code(err) != 0 {
-				_ = w.record(running, b, a, failed) // If this fails too, the deadline ends the attempt.
-			}
-			a.id = rand.Uint64()
-			return fmt.Errorf("batch %s: %w", a.batchID, err)
-		}
-		metrics.InsertTime.Observe(time.Since(start).Seconds())
-		inserted = true
-		return nil
-	})
-	if err != nil {
+	}
+	if err := backoff.Forever(running, "ledger", func() error { return d.record(running, ledger.Done) }); err != nil {
 		return nil, err
 	}
-	w.lookout.pass(b.Plan)
-	if err := backoff.Forever(running, "ledger", func() error { return w.record(running, b, a, Done) }); err != nil {
-		return nil, err
+	if rejections, err = w.Ledger.Rejections(running, d.key); err != nil {
+		slog.Warn("cannot count the rejected records", "batch", d.key.ID, "err", err)
 	}
-	if patched {
-		slog.Error("ClickHouse was upgraded or converted while a batch was unfinished. All its records have landed, but other tables may lack them "+
-			"until `skyhouse check --repair` has run. Rebuild tables of your own that have no check", "batch", b.ID())
-		if w.config.Patched != nil {
-			w.config.Patched()
-		}
-	}
-	rejections, err = w.Rejections(running, b.Plan)
-	if err != nil {
-		slog.Warn("cannot count the rejected records", "batch", b.ID(), "err", err)
-	}
-	if inserted {
-		w.account(b, rejections)
-	}
+	d.report(rejections)
 	return rejections, nil
 }
 
-func (w *Writer) insert(ctx context.Context, b *Batch, a attempt, g gate) error {
-	insert := b.insert(w.table, a.notAfter, g.landed)
-	if insert.Pieces == 0 {
-		return nil
-	}
-	insert.Release, insert.Quorum = database.ReleaseOf(g.oldestVersion), g.quorum
-	return insert.Send(ctx, w.inserts, w.overHTTP)
+// A delivery is one batch on its way.
+type delivery struct {
+	*Writer
+	batch   ledger.Batch
+	key     ledger.Key
+	attempt ledger.Attempt
+
+	finished, inserted, patched bool
 }
 
-// enter opens an attempt and returns when it may insert, or need not.
-// It writes first and reads second, and a holder does the same, so one always sees the other.
-func (w *Writer) enter(ctx, running context.Context, b *Batch, a *attempt) (gate, error) {
-	for {
-		a.startedAt, a.servers = w.Now(), w.servers
-		a.notAfter = a.startedAt.Add(w.config.InsertTimeout)
-		if err := w.record(running, b, *a, open); err != nil {
-			a.id = rand.Uint64() // The row may yet arrive, and must not replace a later state.
-			return gate{}, err
-		}
-		g, err := w.readGate(running, b.key(), a.id)
-		if err != nil || g.done {
-			return g, err
-		}
-		refusal := w.refusal(running, b.Plan, &g)
-		if refusal == nil && !g.held() && g.servers == a.servers {
-			return g, nil
-		}
-		if err := w.record(running, b, *a, withdrawn); err != nil {
-			a.id = rand.Uint64()
-			return g, err
-		}
-		if refusal != nil {
-			return g, refusal
-		}
-		if err := w.waitWhileHeld(ctx, b.Plan, a.id, g); err != nil {
-			return g, err
-		}
+// try makes one attempt. It writes before it looks, as a holder or another loader does, so one always sees the other.
+func (d *delivery) try(ctx, running context.Context) error {
+	d.attempt = d.Ledger.Begin(rand.Uint64(), d.config.InsertTimeout)
+	if err := d.record(running, ledger.Open); err != nil {
+		return err
 	}
-}
-
-// refusal says why inserting the batch now could count it twice.
-func (w *Writer) refusal(ctx context.Context, plan Plan, g *gate) error {
+	f, err := d.look(running, d.batch, d.attempt)
+	verdict := decide(f)
 	switch {
-	case g.abandoned:
-		return backoff.Permanent(ErrAbandoned)
-	case g.held():
+	case err != nil:
+		return errors.Join(err, d.record(running, ledger.Withdrawn))
+	case verdict.action == finish:
+		d.finished = true
 		return nil
+	case verdict.action == insert:
+		return d.insert(running, f)
 	}
-	if g.begun {
-		if err := w.requireAllParts(ctx); err != nil {
-			return err
-		}
-	}
-	if err := w.yieldToRivals(ctx, plan, g.begun); err != nil || !g.begun {
+	if err := d.record(running, ledger.Withdrawn); err != nil {
 		return err
 	}
-	if g.begunLayout != g.layout {
-		return backoff.Permanent(plan.Stuck(fmt.Sprintf("the shards were %q and are now %q (put them back to finish it)", g.begunLayout, g.layout)))
+	if verdict.action == hold {
+		return d.waitWhileHeld(ctx, f)
 	}
-	if g.tokensLost {
-		var err error
-		g.landed, err = w.landedPositions(ctx, plan)
-		return err
-	}
-	forgotten, err := w.mayBeForgotten(ctx, g.begunAt)
-	if forgotten {
-		return backoff.Permanent(plan.Stuck("a table may have forgotten its token, since more batches or time came after it than deduplication_windows allows"))
-	}
-	return err
+	return d.stepBack(running, d.batch, verdict)
 }
 
-func (w *Writer) waitWhileHeld(ctx context.Context, plan Plan, attemptID uint64, g gate) (err error) {
-	if !g.held() {
-		return nil
+func (d *delivery) record(ctx context.Context, state ledger.State) error {
+	return d.Ledger.Record(ctx, d.batch, d.attempt, state)
+}
+
+func (d *delivery) insert(ctx context.Context, f facts) error {
+	var landed []ledger.Position
+	if d.patched = f.own.TokensLost; d.patched {
+		landed = f.own.Landed
 	}
-	slog.Info("loading is held", "reason", g.holdReason)
+	statement := d.Buffer.Insert(d.Table, d.attempt.NotAfter, landed)
+	statement.Release, statement.Quorum = database.ReleaseOf(f.gate.OldestVersion), f.gate.Quorum
+	statement.QueryID = d.attempt.QueryID(d.key, d.database)
+	start := time.Now()
+	if err := statement.Send(ctx, d.inserts, d.overHTTP); err != nil {
+		// Without an answer the insert may still come, so the attempt stays open until its deadline.
+		if database.Code(err) != 0 {
+			_ = d.record(ctx, ledger.Failed) // If this fails too, the deadline ends the attempt.
+		}
+		return fmt.Errorf("batch %s: %w", d.key.ID, err)
+	}
+	metrics.InsertTime.Observe(time.Since(start).Seconds())
+	d.finished, d.inserted = true, true
+	return nil
+}
+
+func (d *delivery) waitWhileHeld(ctx context.Context, f facts) (err error) {
+	slog.Info("loading is held", "reason", f.gate.HoldReason)
 	metrics.Held.Inc()
 	defer metrics.Held.Dec()
-	for g.held() {
+	for gate, history := f.gate, f.own.History; gate.Holds(history); {
 		if err := backoff.Sleep(ctx, holdPoll); err != nil {
 			return err
 		}
-		if g, err = w.readGate(ctx, plan.key(), attemptID); err != nil {
+		if gate, history, err = d.Ledger.Read(ctx, d.key, d.attempt.ID); err != nil {
 			return err
 		}
 	}
@@ -213,26 +163,50 @@ func (w *Writer) waitWhileHeld(ctx context.Context, plan Plan, attemptID uint64,
 	return nil
 }
 
-// account updates the metrics for a batch that this writer inserted.
-func (w *Writer) account(b *Batch, rejections map[string]uint64) {
-	metrics.Records.WithLabelValues(w.table).Add(float64(b.Rows()))
-	metrics.Bytes.WithLabelValues(w.table).Add(float64(b.bytes))
-	metrics.BatchRecords.Observe(float64(b.Rows()))
-	metrics.BatchBytes.Observe(float64(b.bytes))
-	metrics.Loaded(b.newest)
-	slog.Debug("batch loaded", "batch", b.ID(), "table", w.table, "records", b.Rows(), "bytes", b.bytes, "backlog", b.Backlog)
+// stepBack acts on a verdict that lets nothing be inserted now. Its error tells backoff whether to try again.
+func (w *Writer) stepBack(ctx context.Context, b ledger.Batch, v verdict) error {
+	switch v.action {
+	case wait:
+		return fmt.Errorf("batch %s: %s", b.ID(), v.reason)
+	case stop:
+		return backoff.Permanent(fmt.Errorf("batch %[1]s is unfinished and cannot be replayed: %[2]s. Some tables may have it and others not: "+
+			"run `skyhouse abandon %[1]s` and follow its advice", b.ID(), v.reason))
+	case abandon:
+		if err := w.end(ctx, b, ledger.Abandoned); err != nil {
+			return err
+		}
+		fallthrough
+	case yield:
+		return backoff.Permanent(fmt.Errorf("%w: %s", ErrReadAnew, v.reason))
+	}
+	return nil
+}
+
+// end records a batch as done or abandoned without inserting it.
+func (w *Writer) end(ctx context.Context, b ledger.Batch, state ledger.State) error {
+	return w.Ledger.Record(ctx, b, w.Ledger.Begin(rand.Uint64(), 0), state)
+}
+
+// report tells the log and the metrics about a batch that this writer inserted.
+func (d *delivery) report(rejections map[string]uint64) {
+	if d.patched {
+		slog.Error("ClickHouse was upgraded or converted while a batch was unfinished. All its records have landed, but other tables may lack them "+
+			"until `skyhouse check --repair` has run. Rebuild tables of your own that have no check", "batch", d.key.ID)
+		if d.config.Patched != nil {
+			d.config.Patched()
+		}
+	}
+	if !d.inserted {
+		return
+	}
+	records, bytes := float64(d.batch.Records()), float64(d.batch.Bytes)
+	metrics.Records.WithLabelValues(d.Table).Add(records)
+	metrics.Bytes.WithLabelValues(d.Table).Add(bytes)
+	metrics.BatchRecords.Observe(records)
+	metrics.BatchBytes.Observe(bytes)
+	metrics.Loaded(d.Buffer.Newest)
+	slog.Debug("batch loaded", "batch", d.key.ID, "table", d.Table, "records", d.batch.Records(), "bytes", d.batch.Bytes, "backlog", d.batch.Backlog)
 	for reason, count := range rejections {
 		metrics.Rejected.WithLabelValues(reason).Add(float64(count))
 	}
-}
-
-// Progress tells whether a batch needs no more attempts, and whether one may have reached a table.
-func (w *Writer) Progress(ctx context.Context, plan Plan) (ended, begun bool, err error) {
-	g, err := backoff.Value(ctx, "ledger", func() (gate, error) { return w.readGate(ctx, plan.key(), 0) })
-	return g.done || g.abandoned, g.begun, err
-}
-
-// End records a batch as Done or Abandoned without inserting it.
-func (w *Writer) End(ctx context.Context, plan Plan, state State) error {
-	return w.record(ctx, &Batch{Plan: plan}, attempt{id: rand.Uint64(), batchID: plan.ID(), startedAt: w.Now(), notAfter: w.Now()}, state)
 }

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/deliver"
 	"skyhouse/loader/internal/ingest/input"
 )
@@ -35,8 +37,7 @@ func (s *Summary) Add(records int, rejections map[string]uint64) {
 
 // A Loader loads files through one writer.
 type Loader struct {
-	Writer *deliver.Writer
-	Batch  *deliver.Batch
+	*deliver.Writer
 	// Progress, if set, is called after each batch with the records passed and those in the file.
 	Progress func(done, total int64)
 	Summary  Summary
@@ -50,14 +51,14 @@ func (l *Loader) Load(ctx context.Context, file *input.File) error {
 	}
 	f := &fileLoad{
 		Loader: l, file: file, total: total,
-		partition: deliver.Partition{Stream: "file:" + hex.EncodeToString(digest[:16]), Topic: "file:" + filepath.Base(file.Name())},
+		partition: ledger.Partition{Stream: "file:" + hex.EncodeToString(digest[:16]), Topic: "file:" + filepath.Base(file.Name())},
 	}
 	for {
-		err := f.finishLeftovers(ctx)
+		err := f.Recover(ctx, f)
 		if err == nil {
 			err = f.loadRest(ctx)
 		}
-		if !deliver.MustReadAnew(err) {
+		if !errors.Is(err, deliver.ErrReadAnew) {
 			return err
 		}
 	}
@@ -67,87 +68,75 @@ func (l *Loader) Load(ctx context.Context, file *input.File) error {
 type fileLoad struct {
 	*Loader
 	file      *input.File
-	partition deliver.Partition
+	partition ledger.Partition
 	total     int64
 	// passed is how many records, from the first on, the summary has counted.
 	passed int64
 	// replayed holds the records that the summary has counted out of turn.
-	replayed []deliver.Span
+	replayed []ledger.Offsets
 }
 
-// finishLeftovers replays the batches of the file that other runs have begun.
-func (f *fileLoad) finishLeftovers(ctx context.Context) error {
-	plans, err := f.Writer.Unfinished(ctx)
-	if err != nil {
-		return err
-	}
-	for _, plan := range plans {
-		if r := plan.Ranges[0]; r.Stream == f.partition.Stream {
-			if err := f.replay(ctx, plan.LoadedAt, r.Span); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
+// Owns reports whether a batch is of this file.
+func (f *fileLoad) Owns(b ledger.Batch) bool { return b.Ranges[0].Stream == f.partition.Stream }
 
-func (f *fileLoad) replay(ctx context.Context, loadedAt time.Time, span deliver.Span) error {
-	f.Batch.Reset()
-	f.Batch.LoadedAt = loadedAt
-	err := f.visit(ctx, span, func(record input.Record, offset int64) error {
+// Reread meets no obstacle, since the digest says that the file has the same records.
+func (f *fileLoad) Reread(ctx context.Context, b ledger.Batch) (obstacle string, err error) {
+	f.Buffer.LoadedAt = b.LoadedAt
+	return "", f.visit(ctx, b.Ranges[0].Offsets, func(record input.Record, offset int64) error {
 		f.add(record, offset)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if err := f.deliver(ctx, span.End); err != nil {
-		return err
-	}
-	f.replayed = append(f.replayed, span)
-	return nil
+}
+
+// Delivered counts a replayed batch.
+func (f *fileLoad) Delivered(rejections map[string]uint64) {
+	f.replayed = append(f.replayed, f.Buffer.Ranges[0].Offsets)
+	f.count(rejections)
 }
 
 // loadRest loads the records that no finished batch holds.
 func (f *fileLoad) loadRest(ctx context.Context) error {
-	landed, err := f.Writer.Landed(ctx, map[deliver.Partition]int64{f.partition: 0})
+	partitions, err := f.Ledger.Loaded(ctx, map[ledger.Partition]int64{f.partition: 0})
 	if err != nil {
 		return err
 	}
-	isLanded := func(offset int64) bool { return landed[f.partition].Skip(offset) > offset }
-
-	f.Batch.Reset()
-	return f.visit(ctx, deliver.Span{First: f.passed, End: f.total}, func(record input.Record, offset int64) error {
-		if isLanded(offset) {
+	loaded := partitions[f.partition]
+	return f.visit(ctx, ledger.Offsets{First: f.passed, End: f.total}, func(record input.Record, offset int64) error {
+		if loaded.Contains(offset) {
 			f.skip(offset)
 			return nil
 		}
-		if f.Batch.Rows() == 0 {
-			f.Batch.LoadedAt = f.Writer.Now()
+		if f.Buffer.Rows() == 0 {
+			f.Buffer.LoadedAt = f.Ledger.Now()
 		}
 		f.add(record, offset)
-		if next := offset + 1; f.Batch.Full() || next == f.total || isLanded(next) {
-			if err := f.deliver(ctx, next); err != nil {
-				return err
-			}
-			f.passed = next
+		next := offset + 1
+		if !f.Buffer.Full() && next < f.total && !loaded.Contains(next) {
+			return nil
 		}
-		return nil
+		f.Buffer.Backlog = uint64(f.total - next)
+		rejections, err := f.Deliver(ctx)
+		if err == nil {
+			f.count(rejections)
+			f.passed = next
+			f.Buffer.Reset()
+		}
+		return err
 	})
 }
 
-// visit reads the file anew, and hands over the records of a span.
-func (f *fileLoad) visit(ctx context.Context, span deliver.Span, take func(record input.Record, offset int64) error) error {
+// visit reads the file anew, and hands over the records with the wanted offsets.
+func (f *fileLoad) visit(ctx context.Context, wanted ledger.Offsets, take func(record input.Record, offset int64) error) error {
 	offset := int64(0)
 	for record, err := range f.file.Records() {
-		if err = cmp.Or(err, ctx.Err()); err == nil && span.First <= offset && offset < span.End {
+		if err = cmp.Or(err, ctx.Err()); err == nil && wanted.Contains(offset) {
 			err = take(record, offset)
 		}
-		if offset++; err != nil || offset >= span.End {
+		if offset++; err != nil || offset >= wanted.End {
 			return err
 		}
 	}
-	if offset < span.End {
+	if offset < wanted.End {
 		return fmt.Errorf("%s changed while it was loading: it had %d records and now has %d", f.file.Name(), f.total, offset)
 	}
 	return nil
@@ -155,33 +144,23 @@ func (f *fileLoad) visit(ctx context.Context, span deliver.Span, take func(recor
 
 func (f *fileLoad) skip(offset int64) {
 	f.passed = offset + 1
-	if !slices.ContainsFunc(f.replayed, func(s deliver.Span) bool { return s.First <= offset && offset < s.End }) {
+	if !slices.ContainsFunc(f.replayed, func(o ledger.Offsets) bool { return o.Contains(offset) }) {
 		f.Summary.Records++
 		f.Summary.AlreadyLoaded++
 	}
 }
 
 func (f *fileLoad) add(record input.Record, offset int64) {
-	f.Batch.Add(deliver.Record{
-		Partition: f.partition, Offset: offset, Time: f.Batch.LoadedAt,
+	f.Buffer.Add(batch.Record{
+		Partition: f.partition, Offset: offset, Time: f.Buffer.LoadedAt,
 		Value: record.Bytes, Size: record.Size, Weight: record.Weight, JSON: record.JSON,
 	})
 }
 
-// deliver sends the batch, which ends just before the given offset.
-func (f *fileLoad) deliver(ctx context.Context, end int64) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	f.Batch.Backlog = uint64(f.total - end)
-	rejections, err := f.Writer.Deliver(ctx, f.Batch)
-	if err != nil {
-		return err
-	}
-	f.Summary.Add(f.Batch.Rows(), rejections)
-	f.Batch.Reset()
+// count adds the batch in the buffer to the summary.
+func (f *fileLoad) count(rejections map[string]uint64) {
+	f.Summary.Add(f.Buffer.Rows(), rejections)
 	if f.Progress != nil {
-		f.Progress(end, f.total)
+		f.Progress(f.Buffer.Ranges[0].End, f.total)
 	}
-	return nil
 }

@@ -7,13 +7,13 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
+	"skyhouse/loader/internal/common/ledger"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"github.com/twmb/franz-go/pkg/kerr"
 )
 
 // readBounds returns the offsets to load before exiting, or nil to load for ever.
-func (s *session) readBounds(ctx context.Context) (map[deliver.Partition]deliver.Span, error) {
+func (s *session) readBounds(ctx context.Context) (map[ledger.Partition]ledger.Offsets, error) {
 	if !s.config.Bounded() {
 		return nil, nil
 	}
@@ -22,8 +22,8 @@ func (s *session) readBounds(ctx context.Context) (map[deliver.Partition]deliver
 		return bounds, err
 	}
 	err = errors.Join(
-		s.narrow(ctx, bounds, s.config.From, func(span *deliver.Span, offset int64) { span.First = min(offset, span.End) }),
-		s.narrow(ctx, bounds, s.config.To, func(span *deliver.Span, offset int64) { span.End = min(offset, span.End) }),
+		s.narrow(ctx, bounds, s.config.From, func(extent *ledger.Offsets, offset int64) { extent.First = min(offset, extent.End) }),
+		s.narrow(ctx, bounds, s.config.To, func(extent *ledger.Offsets, offset int64) { extent.End = min(offset, extent.End) }),
 	)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (s *session) readBounds(ctx context.Context) (map[deliver.Partition]deliver
 }
 
 // narrow applies the first offset at or after a time to each partition's bounds.
-func (s *session) narrow(ctx context.Context, bounds map[deliver.Partition]deliver.Span, at time.Time, apply func(*deliver.Span, int64)) error {
+func (s *session) narrow(ctx context.Context, bounds map[ledger.Partition]ledger.Offsets, at time.Time, apply func(*ledger.Offsets, int64)) error {
 	if at.IsZero() {
 		return nil
 	}
@@ -40,17 +40,17 @@ func (s *session) narrow(ctx context.Context, bounds map[deliver.Partition]deliv
 	if err = errors.Join(err, offsets.Error()); err != nil {
 		return fmt.Errorf("find the offsets of %s: %w", at.Format(time.RFC3339), err)
 	}
-	for partition, span := range bounds {
+	for partition, extent := range bounds {
 		if listed, found := offsets.Lookup(partition.Topic, partition.Number); found {
-			apply(&span, listed.Offset)
-			bounds[partition] = span
+			apply(&extent, listed.Offset)
+			bounds[partition] = extent
 		}
 	}
 	return nil
 }
 
 // stopAtLiveGroup keeps a fill behind a running group, since both would load what lies ahead of it.
-func (s *session) stopAtLiveGroup(ctx context.Context, bounds map[deliver.Partition]deliver.Span) error {
+func (s *session) stopAtLiveGroup(ctx context.Context, bounds map[ledger.Partition]ledger.Offsets) error {
 	groups, err := s.admin.DescribeGroups(ctx, s.config.Group)
 	if err == nil {
 		err = groups.Error()
@@ -67,11 +67,11 @@ func (s *session) stopAtLiveGroup(ctx context.Context, bounds map[deliver.Partit
 	}
 	subscribed := groups[s.config.Group].JoinTopics()
 	for _, topic := range subscribed {
-		for partition, span := range bounds {
-			if live, _ := committed.Lookup(topic, partition.Number); partition.Topic == topic && live.At < span.End {
-				span.End = max(live.At, span.First)
-				bounds[partition] = span
-				slog.Info("leaving the rest to the running group", "topic", topic, "partition", partition.Number, "from_offset", span.End)
+		for partition, extent := range bounds {
+			if live, _ := committed.Lookup(topic, partition.Number); partition.Topic == topic && live.At < extent.End {
+				extent.End = max(live.At, extent.First)
+				bounds[partition] = extent
+				slog.Info("leaving the rest to the running group", "topic", topic, "partition", partition.Number, "from_offset", extent.End)
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Package kafka reads Kafka into the landing tables, as one or more members of a consumer group.
-// docs/guarantees.md explains the protocol.
+// docs/explanation/delivery.md explains the protocol.
 package kafka
 
 import (
@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
+	"skyhouse/loader/internal/ingest/batch"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 // Config says what to read and how.
@@ -55,16 +55,16 @@ func (c Config) Bounded() bool { return c.Drain || c.fills() }
 // fills reports whether a range of time is loaded beside the group, not by it.
 func (c Config) fills() bool { return !c.From.IsZero() || !c.To.IsZero() }
 
-func (c Config) topicsOf(target deliver.Target) []string {
+func (c Config) topicsOf(target batch.Target) []string {
 	topics := slices.Clone(c.Topics)
-	if target == deliver.Logs {
+	if target == batch.Logs {
 		topics = slices.Concat(c.LogTopics, c.JSONLogTopics)
 	}
 	return slices.DeleteFunc(topics, func(topic string) bool { return topic == "" })
 }
 
 func (c Config) allTopics() []string {
-	return slices.Concat(c.topicsOf(deliver.Segments), c.topicsOf(deliver.Logs))
+	return slices.Concat(c.topicsOf(batch.Segments), c.topicsOf(batch.Logs))
 }
 
 const partitionsPerFetch = 4

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"strings"
 
+	"skyhouse/loader/internal/common/ledger"
+
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-
-	"skyhouse/loader/internal/ingest/deliver"
 )
 
 // ErrGone says that Kafka answered, and does not have the record.
 var ErrGone = errors.New("the record is no longer in Kafka")
 
 // Fetch reads one record again, outside any group.
-func (c Connection) Fetch(ctx context.Context, partition deliver.Partition, offset int64) ([]byte, error) {
+func (c Connection) Fetch(ctx context.Context, partition ledger.Partition, offset int64) ([]byte, error) {
 	options, err := c.Options()
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (c Connection) Fetch(ctx context.Context, partition deliver.Partition, offs
 	return value, err
 }
 
-func fetch(ctx context.Context, client *kgo.Client, partition deliver.Partition, offset int64) ([]byte, error) {
+func fetch(ctx context.Context, client *kgo.Client, partition ledger.Partition, offset int64) ([]byte, error) {
 	metadata, err := kadm.NewClient(client).Metadata(ctx, partition.Topic)
 	if err != nil {
 		return nil, err

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
+	"skyhouse/loader/internal/common/ledger"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"github.com/twmb/franz-go/pkg/kadm"
 )
 
 // noteVersion tells our commit metadata from that of other tools, and from later formats.
@@ -38,34 +38,34 @@ func readNote(metadata string) (n note, ours bool) {
 }
 
 // intentOf returns the commits that announce a batch.
-func intentOf(plan deliver.Plan) map[deliver.Partition]commit {
-	commits := map[deliver.Partition]commit{}
-	id := plan.ID()
-	for _, r := range plan.Ranges {
-		commits[r.Partition] = commit{r.First, note{noteVersion, r.Stream, id, plan.LoadedAt.UnixMilli(), r.End, r.Records}}
+func intentOf(b ledger.Batch) map[ledger.Partition]commit {
+	commits := map[ledger.Partition]commit{}
+	id := b.ID()
+	for _, r := range b.Ranges {
+		commits[r.Partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records}}
 	}
 	return commits
 }
 
 // wholeIntents returns the batches that the group has announced on all their partitions.
 // With a share missing, either the commit failed and nothing was inserted, or the ledger knows the batch.
-func wholeIntents(committed kadm.OffsetResponses) []deliver.Plan {
-	shares := map[note][]deliver.Range{}
+func wholeIntents(committed kadm.OffsetResponses) []ledger.Batch {
+	shares := map[note][]ledger.Range{}
 	committed.Each(func(c kadm.OffsetResponse) {
 		if n, ours := readNote(c.Metadata); ours && n.Batch != "" {
-			batch := note{Batch: n.Batch, LoadedAt: n.LoadedAt}
-			shares[batch] = append(shares[batch], deliver.Range{
-				Partition: deliver.Partition{Stream: n.Stream, Topic: c.Topic, Number: c.Partition},
-				Span:      deliver.Span{First: c.At, End: n.End},
+			name := note{Batch: n.Batch, LoadedAt: n.LoadedAt}
+			shares[name] = append(shares[name], ledger.Range{
+				Partition: ledger.Partition{Stream: n.Stream, Topic: c.Topic, Number: c.Partition},
+				Offsets:   ledger.Offsets{First: c.At, End: n.End},
 				Records:   n.Records,
 			})
 		}
 	})
-	var plans []deliver.Plan
-	for batch, ranges := range shares {
-		if plan := (deliver.Plan{LoadedAt: time.UnixMilli(batch.LoadedAt), Ranges: ranges}); plan.ID() == batch.Batch {
-			plans = append(plans, plan)
+	var batches []ledger.Batch
+	for name, ranges := range shares {
+		if b := (ledger.Batch{LoadedAt: time.UnixMilli(name.LoadedAt), Ranges: ranges}); b.ID() == name.Batch {
+			batches = append(batches, b)
 		}
 	}
-	return plans
+	return batches
 }

@@ -15,7 +15,9 @@ import (
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/deliver"
 )
 
@@ -44,20 +46,19 @@ type loader struct {
 // A lane is one worker's way into a landing table.
 type lane struct {
 	topics []string
-	writer *deliver.Writer
-	batch  *deliver.Batch
+	*deliver.Writer
 }
 
 // A session lasts while the topics keep their identities.
 type session struct {
 	*loader
 	streams streams
-	bounds  map[deliver.Partition]deliver.Span
+	bounds  map[ledger.Partition]ledger.Offsets
 }
 
 // Run loads until ctx ends or, with Drain, From or To, until all is loaded.
 // It calls started once ClickHouse and Kafka are found fit.
-func Run(ctx context.Context, config Config, db database.Config, batching deliver.Config, started func()) error {
+func Run(ctx context.Context, config Config, db database.Config, batching batch.Config, started func()) error {
 	options, err := config.clientOptions()
 	if err != nil {
 		return err
@@ -69,24 +70,20 @@ func Run(ctx context.Context, config Config, db database.Config, batching delive
 	defer client.Close()
 	l := &loader{config: config, group: config.Group, options: options, admin: kadm.NewClient(client)}
 
-	for _, target := range []deliver.Target{deliver.Segments, deliver.Logs} {
+	for _, target := range batch.Targets {
 		topics := config.topicsOf(target)
 		for i := 0; i < config.Workers && len(topics) > 0; i++ {
-			batch, err := deliver.NewBatch(batching, target)
-			if err != nil {
-				return err
-			}
-			batch.Reserve()
 			writer, err := deliver.Open(ctx, db, batching, target)
 			if err != nil {
 				return err
 			}
 			defer writer.Close()
-			l.lanes = append(l.lanes, lane{topics, writer, batch})
+			writer.Buffer.Reserve()
+			l.lanes = append(l.lanes, lane{topics, writer})
 		}
 	}
 
-	l.lanes[0].batch.LimitMemory(len(l.lanes), fetchExpansion*int64(config.FetchBytes))
+	l.lanes[0].Buffer.LimitMemory(len(l.lanes), fetchExpansion*int64(config.FetchBytes))
 
 	// A mistake in the flags must fail at once. Later outages are waited out.
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
@@ -108,7 +105,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching delive
 		case errors.Is(err, errCaughtUp):
 			slog.Info("caught up")
 			return nil
-		case errors.Is(err, errTopicChanged), deliver.MustReadAnew(err):
+		case errors.Is(err, errTopicChanged), errors.Is(err, deliver.ErrReadAnew):
 			slog.Warn("joining the group again", "reason", err)
 		default:
 			return err

@@ -16,8 +16,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
-	"skyhouse/loader/internal/ingest/deliver"
 )
 
 const (
@@ -30,8 +30,8 @@ var errReassigned = errors.New("the partitions were assigned anew")
 // An assignment is what a member owns from one rebalance to the next.
 type assignment struct {
 	// extents runs from the offset where reading starts to the end of the partition at that time.
-	extents map[deliver.Partition]deliver.Span
-	intents []deliver.Plan
+	extents map[ledger.Partition]ledger.Offsets
+	intents []ledger.Batch
 }
 
 // A member is one seat in the consumer group. It never holds up a rebalance for an insert:
@@ -96,7 +96,7 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 	if err != nil {
 		return nil, err
 	}
-	a := &assignment{extents: map[deliver.Partition]deliver.Span{}, intents: wholeIntents(committed)}
+	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, intents: wholeIntents(committed)}
 	for topic, numbers := range offsets {
 		for number := range numbers {
 			partition := m.streams.partition(topic, number)
@@ -118,7 +118,7 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 }
 
 // startOffset may safely be too low, since the ledger skips what has landed.
-func startOffset(partition deliver.Partition, extent deliver.Span, committed kadm.OffsetResponses) int64 {
+func startOffset(partition ledger.Partition, extent ledger.Offsets, committed kadm.OffsetResponses) int64 {
 	c, found := committed.Lookup(partition.Topic, partition.Number)
 	n, ours := readNote(c.Metadata)
 	log := slog.With("topic", partition.Topic, "partition", partition.Number, "offset", c.At)
@@ -132,7 +132,7 @@ func startOffset(partition deliver.Partition, extent deliver.Span, committed kad
 		log.Warn("the commit is past the end of the partition, starting at the earliest offset")
 		return extent.First
 	case c.At < extent.First:
-		reportExpired(partition, deliver.Span{First: c.At, End: extent.First})
+		reportExpired(partition, ledger.Offsets{First: c.At, End: extent.First})
 		return extent.First
 	case !ours:
 		log.Info("starting at an offset that another tool committed")
@@ -140,10 +140,10 @@ func startOffset(partition deliver.Partition, extent deliver.Span, committed kad
 	return c.At
 }
 
-func reportExpired(partition deliver.Partition, span deliver.Span) {
-	metrics.Skipped.WithLabelValues("expired").Add(float64(span.End - span.First))
+func reportExpired(partition ledger.Partition, extent ledger.Offsets) {
+	metrics.Skipped.WithLabelValues("expired").Add(float64(extent.End - extent.First))
 	slog.Error("offsets expired from Kafka before the group passed them",
-		"topic", partition.Topic, "partition", partition.Number, "first", span.First, "last", span.End-1)
+		"topic", partition.Topic, "partition", partition.Number, "first", extent.First, "last", extent.End-1)
 }
 
 // poll returns records with the assignment that they were read under.
@@ -157,7 +157,7 @@ func (m *member) poll(ctx context.Context) (kgo.Fetches, *assignment) {
 
 // commit stores all the commits, or fails with errReassigned. Kafka checks a member's generation but not
 // what it owns, so the mutex keeps a rebalance from falling between our check and the commit.
-func (m *member) commit(ctx context.Context, under *assignment, commits map[deliver.Partition]commit) error {
+func (m *member) commit(ctx context.Context, under *assignment, commits map[ledger.Partition]commit) error {
 	offsets := map[string]map[int32]kgo.EpochOffset{}
 	for partition, c := range commits {
 		if offsets[partition.Topic] == nil {

@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -11,110 +10,70 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"skyhouse/loader/internal/common/backoff"
-	"skyhouse/loader/internal/common/metrics"
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // adopt starts afresh under a new assignment: it finishes the batches that earlier owners left,
-// and learns which offsets have landed.
+// and learns which offsets are loaded.
 func (w *worker) adopt(ctx context.Context, a *assignment) error {
 	w.assignment, w.cursors, w.unread = a, nil, nil
-	w.batch.Reset()
+	w.Buffer.Reset()
 	if a == nil {
 		return nil
 	}
 	slog.Info("partitions assigned", "count", len(a.extents))
 	// A pause outlasts a rebalance, and reading starts again at the commits.
 	w.member.client.ResumeFetchPartitions(w.member.client.PauseFetchPartitions(nil))
-	defer w.batch.Reset()
-	if err := w.finishLeftovers(ctx); err != nil {
+	// Kafka knows the batches that never reached ClickHouse, and the ledger those whose commits were reset.
+	if err := w.Recover(ctx, w, a.intents...); err != nil {
 		return err
 	}
-	starts := map[deliver.Partition]int64{}
+	starts := map[ledger.Partition]int64{}
 	for partition, extent := range a.extents {
 		starts[partition] = extent.First
 	}
-	landed, err := backoff.Value(ctx, "ledger", func() (map[deliver.Partition]deliver.Spans, error) { return w.writer.Landed(ctx, starts) })
+	loaded, err := backoff.Value(ctx, "ledger", func() (map[ledger.Partition]ledger.OffsetSet, error) { return w.Ledger.Loaded(ctx, starts) })
 	if err != nil {
 		return err
 	}
-	w.cursors = map[deliver.Partition]*cursor{}
+	w.cursors = map[ledger.Partition]*cursor{}
 	for partition, extent := range a.extents {
-		c := &cursor{committed: -1, end: extent.End, limit: math.MaxInt64, landed: landed[partition]}
+		c := &cursor{committed: -1, end: extent.End, limit: math.MaxInt64, loaded: loaded[partition]}
 		if w.bounds != nil {
 			c.limit = w.bounds[partition].End
 		}
-		c.skipLanded(extent.First)
+		c.skipLoaded(extent.First)
 		w.cursors[partition] = c
 	}
 	return w.advance(ctx)
 }
 
-// finishLeftovers replays the unfinished batches that touch our partitions. Kafka knows those that never
-// reached ClickHouse, and the ledger those whose commits were reset. Other new owners may replay
-// the same batch at the same time, which the token makes harmless.
-func (w *worker) finishLeftovers(ctx context.Context) error {
-	plans, err := backoff.Value(ctx, "ledger", func() ([]deliver.Plan, error) { return w.writer.Unfinished(ctx) })
-	if err != nil {
-		return err
-	}
-	for _, plan := range append(plans, w.assignment.intents...) {
-		if slices.ContainsFunc(plan.Ranges, w.isResponsibleFor) {
-			// What an overtaken intent leaves to load goes into new batches.
-			if err := w.finish(ctx, plan); err != nil && !errors.Is(err, deliver.ErrOvertaken) {
-				return err
-			}
-		}
-	}
-	return nil
+// Owns reports whether a batch touches one of our partitions.
+func (w *worker) Owns(b ledger.Batch) bool {
+	return slices.ContainsFunc(b.Ranges, func(r ledger.Range) bool {
+		// By name, so that a batch from before the topic was recreated is not passed over in silence.
+		partition := w.streams.partition(r.Topic, r.Number)
+		_, owned := w.assignment.extents[partition]
+		return owned && (!w.config.fills() || r.First < w.bounds[partition].End && r.End > w.bounds[partition].First)
+	})
 }
 
-func (w *worker) isResponsibleFor(r deliver.Range) bool {
-	// By name, so that a batch from before the topic was recreated is not passed over in silence.
-	partition := w.streams.partition(r.Topic, r.Number)
-	_, owned := w.assignment.extents[partition]
-	return owned && (!w.config.fills() || r.First < w.bounds[partition].End && r.End > w.bounds[partition].First)
+// Reread reads the whole batch, even from partitions that have other owners now.
+func (w *worker) Reread(ctx context.Context, b ledger.Batch) (obstacle string, err error) {
+	return backoff.Value(ctx, "replay", func() (string, error) { return w.reread(ctx, b) })
 }
 
-func (w *worker) finish(ctx context.Context, plan deliver.Plan) error {
-	if ended, _, err := w.writer.Progress(ctx, plan); ended || err != nil {
-		return err
-	}
-	slog.Info("replaying an unfinished batch", "batch", plan.ID(), "partitions", len(plan.Ranges))
-	obstacle, err := backoff.Value(ctx, "replay", func() (string, error) { return w.reread(ctx, plan) })
-	if err != nil {
-		return err
-	}
-	if obstacle == "" {
-		metrics.Replays.WithLabelValues(w.writer.Table()).Inc()
-		return w.deliver(ctx)
-	}
-	overtaken, err := backoff.Value(ctx, "ledger", func() (bool, error) { return w.writer.EndIfOvertaken(ctx, plan) })
-	if overtaken || err != nil {
-		return err
-	}
-	switch ended, begun, err := w.writer.Progress(ctx, plan); {
-	case ended || err != nil:
-		return err
-	case begun:
-		return plan.Stuck(obstacle)
-	}
-	slog.Warn("dropping the intent of a batch that reached no table", "batch", plan.ID(), "reason", obstacle)
-	return nil
-}
-
-// reread fills the batch with the plan's records, or says why Kafka no longer has them all.
-func (w *worker) reread(ctx context.Context, plan deliver.Plan) (obstacle string, err error) {
+func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, err error) {
 	extents, err := w.readExtents(ctx)
 	if err != nil {
 		return "", err
 	}
 	starts := map[string]map[int32]kgo.Offset{}
-	open := map[deliver.Partition]deliver.Range{}
-	for _, r := range plan.Ranges {
+	open := map[ledger.Partition]ledger.Range{}
+	for _, r := range b.Ranges {
 		switch extent, exists := extents[r.Partition]; {
 		case !slices.Contains(w.topics, r.Topic):
-			return "", backoff.Permanent(fmt.Errorf("unfinished batch %s holds %s: read that topic too until the batch is finished", plan.ID(), r))
+			return "", backoff.Permanent(fmt.Errorf("unfinished batch %s holds %s: read that topic too until the batch is finished", b.ID(), r))
 		case !exists:
 			return fmt.Sprintf("topic %s was deleted and made again", r.Topic), nil
 		case r.First < extent.First || r.End > extent.End:
@@ -131,7 +90,7 @@ func (w *worker) reread(ctx context.Context, plan deliver.Plan) (obstacle string
 	}
 	defer client.Close()
 
-	w.batch.Reset()
+	w.Buffer.Reset()
 	for len(open) > 0 {
 		fetches := client.PollFetches(ctx)
 		if err := fetches.Err(); err != nil {
@@ -148,10 +107,8 @@ func (w *worker) reread(ctx context.Context, plan deliver.Plan) (obstacle string
 			}
 		}
 	}
-	if w.batch.ID() != plan.ID() {
+	if w.Buffer.ID() != b.ID() {
 		return "compaction removed some of its records from Kafka", nil
 	}
-	// How much waits behind it is not known yet, so the publishers are told to assume a backlog.
-	w.batch.LoadedAt, w.batch.Backlog = plan.LoadedAt, uint64(w.batch.Rows())
 	return "", nil
 }

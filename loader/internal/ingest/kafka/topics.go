@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"strings"
 
+	"skyhouse/loader/internal/common/ledger"
+
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
-
-	"skyhouse/loader/internal/ingest/deliver"
 )
 
 // streams maps each topic to its identity. A recreated topic reuses offsets, and under
 // the old identity its records would be dropped as already loaded.
 type streams map[string]string
 
-func (s streams) partition(topic string, number int32) deliver.Partition {
-	return deliver.Partition{Stream: s[topic], Topic: topic, Number: number}
+func (s streams) partition(topic string, number int32) ledger.Partition {
+	return ledger.Partition{Stream: s[topic], Topic: topic, Number: number}
 }
 
 func (l *loader) readStreams(ctx context.Context) (streams, error) {
@@ -48,7 +48,7 @@ func streamOf(metadata kadm.Metadata, topic string) string {
 }
 
 // readExtents returns the offsets that can be read now in each partition.
-func (s *session) readExtents(ctx context.Context) (map[deliver.Partition]deliver.Span, error) {
+func (s *session) readExtents(ctx context.Context) (map[ledger.Partition]ledger.Offsets, error) {
 	starts, err := s.admin.ListStartOffsets(ctx, s.config.allTopics()...)
 	if err = errors.Join(err, starts.Error()); err != nil {
 		return nil, fmt.Errorf("list first offsets: %w", err)
@@ -57,10 +57,10 @@ func (s *session) readExtents(ctx context.Context) (map[deliver.Partition]delive
 	if err = errors.Join(err, ends.Error()); err != nil {
 		return nil, fmt.Errorf("list last offsets: %w", err)
 	}
-	extents := map[deliver.Partition]deliver.Span{}
+	extents := map[ledger.Partition]ledger.Offsets{}
 	ends.Each(func(end kadm.ListedOffset) {
 		start, _ := starts.Lookup(end.Topic, end.Partition)
-		extents[s.streams.partition(end.Topic, end.Partition)] = deliver.Span{First: start.Offset, End: end.Offset}
+		extents[s.streams.partition(end.Topic, end.Partition)] = ledger.Offsets{First: start.Offset, End: end.Offset}
 	})
 	return extents, nil
 }

@@ -13,8 +13,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/ingest/batch"
 )
 
 // idlePoll is how often a worker without records looks for a new assignment.
@@ -28,7 +29,7 @@ type worker struct {
 	member *member
 
 	assignment *assignment
-	cursors    map[deliver.Partition]*cursor
+	cursors    map[ledger.Partition]*cursor
 	// unread holds fetched records that are in no batch yet.
 	unread []fetched
 	// gatheredAt is when the last batch was closed.
@@ -42,11 +43,11 @@ type cursor struct {
 	end       int64 // Of the partition, as last seen.
 	limit     int64
 	time      time.Time
-	landed    deliver.Spans
+	loaded    ledger.OffsetSet
 }
 
 type fetched struct {
-	partition deliver.Partition
+	partition ledger.Partition
 	records   []*kgo.Record
 }
 
@@ -57,7 +58,7 @@ func (w *worker) run(ctx context.Context) (err error) {
 	defer w.member.leave()
 	w.gatheredAt = time.Now()
 	for {
-		w.batch.Reset()
+		w.Buffer.Reset()
 		if err = w.gather(ctx); err == nil {
 			err = w.flush(ctx)
 		}
@@ -126,7 +127,7 @@ func (w *worker) fetch(ctx context.Context, wait time.Duration) error {
 	return nil
 }
 
-func (w *worker) receive(partition deliver.Partition, p kgo.FetchPartition) {
+func (w *worker) receive(partition ledger.Partition, p kgo.FetchPartition) {
 	if p.Err != nil && !errors.Is(p.Err, context.DeadlineExceeded) {
 		metrics.Retries.WithLabelValues("fetch").Inc()
 		slog.Warn("fetch failed, retrying", "topic", partition.Topic, "partition", partition.Number, "err", p.Err)
@@ -136,7 +137,7 @@ func (w *worker) receive(partition deliver.Partition, p kgo.FetchPartition) {
 		return
 	}
 	if first := min(p.LogStartOffset, p.Records[0].Offset); first > c.next {
-		reportExpired(partition, deliver.Span{First: c.next, End: first})
+		reportExpired(partition, ledger.Offsets{First: c.next, End: first})
 	}
 	c.end = p.LastStableOffset
 	w.unread = append(w.unread, fetched{partition, p.Records})
@@ -157,35 +158,35 @@ func (w *worker) take() bool {
 			if record.Offset < c.next {
 				continue
 			}
-			if c.landed.Skip(record.Offset) > record.Offset {
-				// A replay reads a whole range, so none may enclose offsets that have landed.
-				if w.batch.Holds(f.partition) {
+			if c.loaded.Contains(record.Offset) {
+				// A replay reads a whole range, so none may enclose offsets that are loaded.
+				if w.Buffer.Holds(f.partition) {
 					return false
 				}
-				c.skipLanded(record.Offset)
+				c.skipLoaded(record.Offset)
 				continue
 			}
-			if w.batch.Full() {
+			if w.Buffer.Full() {
 				return false
 			}
 			w.add(f.partition, record)
 			c.next, c.time = record.Offset+1, record.Timestamp
 		}
 	}
-	return !w.batch.Full()
+	return !w.Buffer.Full()
 }
 
-func (w *worker) add(partition deliver.Partition, record *kgo.Record) {
+func (w *worker) add(partition ledger.Partition, record *kgo.Record) {
 	if !record.Attrs.IsControl() {
-		w.batch.Add(deliver.Record{
+		w.Buffer.Add(batch.Record{
 			Partition: partition, Offset: record.Offset, Time: record.Timestamp, Value: record.Value,
 			JSON: slices.Contains(w.config.JSONLogTopics, record.Topic),
 		})
 	}
 }
 
-func (c *cursor) skipLanded(from int64) {
-	c.next = c.landed.Skip(from)
+func (c *cursor) skipLoaded(from int64) {
+	c.next = c.loaded.Skip(from)
 	metrics.Skipped.WithLabelValues("already_loaded").Add(float64(c.next - from))
 }
 
@@ -210,32 +211,33 @@ func (w *worker) atLimits() bool {
 }
 
 func (w *worker) flush(ctx context.Context) error {
-	if w.batch.Rows() > 0 {
-		w.batch.LoadedAt = w.writer.Now()
-		w.batch.Backlog, w.batch.LoadedThrough = w.backlog()
+	if w.Buffer.Rows() > 0 {
+		w.Buffer.LoadedAt = w.Ledger.Now()
+		w.Buffer.Backlog, w.Buffer.LoadedThrough = w.backlog()
 		// The intent goes first. After a crash the next owner must send exactly these offsets,
 		// or ClickHouse sees a new token and every rollup counts the records twice.
-		if err := w.member.commit(ctx, w.assignment, intentOf(w.batch.Plan)); err != nil {
+		if err := w.member.commit(ctx, w.assignment, intentOf(w.Buffer.Batch)); err != nil {
 			return err
 		}
-		if err := w.deliver(ctx); err != nil {
+		rejections, err := w.Deliver(ctx)
+		if err != nil {
 			return err
 		}
+		w.Delivered(rejections)
 	}
 	return w.advance(ctx)
 }
 
-func (w *worker) deliver(ctx context.Context) error {
-	rejections, err := w.writer.Deliver(ctx, w.batch)
+// Delivered logs what was set aside.
+func (w *worker) Delivered(rejections map[string]uint64) {
 	for reason, count := range rejections {
-		slog.Warn("records set aside in rejected_records", "reason", reason, "count", count, "batch", w.batch.ID())
+		slog.Warn("records set aside in rejected_records", "reason", reason, "count", count, "batch", w.Buffer.ID())
 	}
-	return err
 }
 
 // backlog returns how many offsets wait, and the time reached by the partition that is furthest behind.
 func (w *worker) backlog() (offsets uint64, through time.Time) {
-	through = w.writer.Now()
+	through = w.Ledger.Now()
 	for _, c := range w.cursors {
 		if waiting := min(c.end, c.limit) - c.next; waiting > 0 {
 			offsets += uint64(waiting)
@@ -252,7 +254,7 @@ func (w *worker) backlog() (offsets uint64, through time.Time) {
 func (w *worker) advance(ctx context.Context) error {
 	ctx, cancel := backoff.Lingering(ctx, leaveTimeout)
 	defer cancel()
-	commits := map[deliver.Partition]commit{}
+	commits := map[ledger.Partition]commit{}
 	for partition, c := range w.cursors {
 		if c.next != c.committed {
 			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: partition.Stream}}

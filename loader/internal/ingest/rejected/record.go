@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/kafka"
 )
 
@@ -19,16 +19,16 @@ const (
 )
 
 // restore makes a record of a rejection, or says why that cannot be done.
-func (r *run) restore(ctx context.Context, rejected rejection) (record deliver.Record, obstacle string) {
-	record = deliver.Record{
-		Partition: deliver.Partition{Stream: rejected.Stream, Topic: rejected.Topic, Number: rejected.Partition},
+func (r *run) restore(ctx context.Context, rejected rejection) (record batch.Record, obstacle string) {
+	record = batch.Record{
+		Partition: ledger.Partition{Stream: rejected.Stream, Topic: rejected.Topic, Number: rejected.Partition},
 		Offset:    rejected.Offset, Time: rejected.Time, Value: []byte(rejected.Content),
 	}
 	switch rejected.Reason {
 	case empty:
 		return record, "there is nothing to load"
 	case tooLarge:
-		record.Value, obstacle = r.fetch(ctx, record, rejected.Detail)
+		record.Value, obstacle = r.fetch(ctx, record, rejected.Size)
 	case undecodable:
 	default:
 		record.IsPayload = true
@@ -40,13 +40,11 @@ func (r *run) restore(ctx context.Context, rejected rejection) (record deliver.R
 }
 
 // fetch gets the whole of a record of which only the head was kept.
-func (r *run) fetch(ctx context.Context, record deliver.Record, detail string) (value []byte, obstacle string) {
-	var size int
-	_, _ = fmt.Sscanf(detail, "%d bytes", &size) // Where it says, that saves asking Kafka.
+func (r *run) fetch(ctx context.Context, record batch.Record, size uint64) (value []byte, obstacle string) {
 	switch {
 	case strings.HasPrefix(record.Stream, "file:"):
 		return nil, "only the head was kept, and the rest is in the file"
-	case size > r.Batching.MaxRecordBytes:
+	case size > uint64(r.Batching.MaxRecordBytes):
 		return nil, "still above --max-record-bytes"
 	case r.kafkaFailure != nil:
 		return nil, kafkaUnread

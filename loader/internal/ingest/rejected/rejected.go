@@ -3,8 +3,8 @@
 package rejected
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,6 +15,8 @@ import (
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/deliver"
 	"skyhouse/loader/internal/ingest/kafka"
 )
@@ -26,7 +28,7 @@ const maxStarts = 20
 type Config struct {
 	Reasons  []string         `name:"reason" placeholder:"REASON" help:"Take only the records with these reasons."`
 	Kafka    kafka.Connection `embed:"" group:"Kafka"`
-	Batching deliver.Config   `embed:"" group:"Batches"`
+	Batching batch.Config     `embed:"" group:"Batches"`
 }
 
 // A Summary counts what became of the records.
@@ -46,10 +48,9 @@ type run struct {
 // A lane is the way into one landing table.
 type lane struct {
 	*run
-	writer *deliver.Writer
-	batch  *deliver.Batch
-	began  time.Time       // Later rejections, our own among them, are left for the next run.
-	left   map[string]bool // What Left has counted.
+	*deliver.Writer
+	began time.Time       // Later rejections, our own among them, are left for the next run.
+	left  map[string]bool // What Left has counted.
 	// delivered holds our batches. A replay keeps an earlier time, so began does not keep its rejections out.
 	delivered map[string]bool
 }
@@ -62,29 +63,26 @@ func Run(ctx context.Context, db database.Config, config Config) (Summary, error
 		return r.Summary, err
 	}
 	defer func() { _ = r.conn.Close() }()
-	for _, target := range []deliver.Target{deliver.Segments, deliver.Logs} {
-		if err := r.readmitTo(ctx, db, target); err != nil {
+	for _, target := range batch.Targets {
+		if err := r.retryInto(ctx, db, target); err != nil {
 			return r.Summary, err
 		}
 	}
 	return r.Summary, r.kafkaFailure
 }
 
-func (r *run) readmitTo(ctx context.Context, db database.Config, target deliver.Target) (err error) {
+func (r *run) retryInto(ctx context.Context, db database.Config, target batch.Target) (err error) {
 	l := &lane{run: r, left: map[string]bool{}, delivered: map[string]bool{}}
 	// A record that was stored whole must not be cut to its head by a lower limit now.
 	unlimited := r.Batching
 	unlimited.MaxRecordBytes = math.MaxInt
-	if l.batch, err = deliver.NewBatch(unlimited, target); err != nil {
+	if l.Writer, err = deliver.Open(ctx, db, unlimited, target); err != nil {
 		return err
 	}
-	if l.writer, err = deliver.Open(ctx, db, r.Batching, target); err != nil {
-		return err
-	}
-	defer l.writer.Close()
-	l.batch.IsRetry, l.began = true, l.writer.Now()
+	defer l.Close()
+	l.Buffer.IsRetry, l.began = true, l.Ledger.Now()
 	for range maxStarts {
-		if err = l.readmitAll(ctx); !deliver.MustReadAnew(err) {
+		if err = l.retryAll(ctx); !errors.Is(err, deliver.ErrReadAnew) {
 			return err
 		}
 		// By chance, so that two which gave way to each other do not meet again.
@@ -95,15 +93,9 @@ func (r *run) readmitTo(ctx context.Context, db database.Config, target deliver.
 	return fmt.Errorf("%w: let the other `skyhouse retry` end", err)
 }
 
-func (l *lane) readmitAll(ctx context.Context) error {
-	plans, err := l.writer.Unfinished(ctx)
-	if err != nil {
+func (l *lane) retryAll(ctx context.Context) error {
+	if err := l.Recover(ctx, l); err != nil {
 		return err
-	}
-	for _, plan := range plans {
-		if err := l.finish(ctx, plan); err != nil {
-			return err
-		}
 	}
 	groups, err := l.groups(ctx)
 	if err != nil {
@@ -114,30 +106,29 @@ func (l *lane) readmitAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := l.readmit(ctx, rejections); err != nil {
+		if err := l.retry(ctx, rejections); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *lane) readmit(ctx context.Context, rejections []rejection) error {
-	l.batch.Reset()
+func (l *lane) retry(ctx context.Context, rejections []rejection) error {
 	for _, rejected := range rejections {
 		record, obstacle := l.restore(ctx, rejected)
 		if obstacle != "" {
 			l.leave(fmt.Sprint(rejected.ledgerPartition(), rejected.Offset), 1, rejected.Reason+": "+obstacle)
 			continue
 		}
-		l.batch.AddAs(rejected.ledgerPartition(), rejected.Offset, record)
+		l.Buffer.AddAs(rejected.ledgerPartition(), rejected.Offset, record)
 		// A range stands for every rejection in it. Only a too_large one can be left out while its neighbours go, so it ends its batch.
-		if l.batch.Full() || rejected.Reason == tooLarge {
-			if err := l.deliver(ctx, l.writer.Now()); err != nil {
+		if l.Buffer.Full() || rejected.Reason == tooLarge {
+			if err := l.flush(ctx); err != nil {
 				return err
 			}
 		}
 	}
-	return l.deliver(ctx, l.writer.Now())
+	return l.flush(ctx)
 }
 
 // leave counts records as not tried, once however often the run starts over.
@@ -148,58 +139,50 @@ func (l *lane) leave(key string, records uint64, why string) {
 	}
 }
 
-// finish replays a batch that an earlier run left, with exactly its records, whatever --reason says.
-func (l *lane) finish(ctx context.Context, plan deliver.Plan) error {
-	origins := originsOf(plan)
-	if len(origins) == 0 {
-		return nil
-	}
-	rejections, err := l.read(ctx, origins, nil)
+// Owns reports whether a batch is that of an earlier retry.
+func (l *lane) Owns(b ledger.Batch) bool { return len(originsOf(b)) > 0 }
+
+// Reread takes exactly the batch's records, whatever --reason says.
+func (l *lane) Reread(ctx context.Context, b ledger.Batch) (obstacle string, err error) {
+	rejections, err := l.read(ctx, originsOf(b), nil)
 	if err != nil {
-		return err
+		return "", err
 	}
-	l.batch.Reset()
 	for _, rejected := range rejections {
 		partition := rejected.ledgerPartition()
-		if !slices.ContainsFunc(plan.Ranges, func(r deliver.Range) bool {
-			return r.Partition == partition && r.First <= rejected.Offset && rejected.Offset < r.End
-		}) {
+		if !slices.ContainsFunc(b.Ranges, func(r ledger.Range) bool { return r.Partition == partition && r.Contains(rejected.Offset) }) {
 			continue
 		}
 		record, obstacle := l.restore(ctx, rejected)
 		if obstacle != "" {
-			return cmp.Or(l.kafkaFailure, l.stuck(ctx, plan, "its record is too large ("+obstacle+")"))
+			return "its record is too large (" + obstacle + ")", l.kafkaFailure
 		}
-		l.batch.AddAs(partition, rejected.Offset, record)
+		l.Buffer.AddAs(partition, rejected.Offset, record)
 	}
-	if l.batch.ID() == plan.ID() {
-		return l.deliver(ctx, plan.LoadedAt)
+	if l.Buffer.ID() != b.ID() {
+		return "some of its records have left ods_rejected", nil
 	}
-	return l.stuck(ctx, plan, "some of its records have left ods_rejected")
+	return "", nil
 }
 
-// stuck is the error for a plan that cannot be replayed, or nil if another run has loaded some or all of its records.
-func (l *lane) stuck(ctx context.Context, plan deliver.Plan, cause string) error {
-	if overtaken, err := l.writer.EndIfOvertaken(ctx, plan); overtaken || err != nil {
-		return err
-	}
-	return plan.Stuck(cause)
-}
-
-func (l *lane) deliver(ctx context.Context, loadedAt time.Time) error {
-	if err := ctx.Err(); err != nil || l.batch.Rows() == 0 {
-		return err
-	}
-	l.batch.LoadedAt = loadedAt
-	rejections, err := l.writer.Deliver(ctx, l.batch)
-	if err != nil {
-		return err
-	}
-	l.delivered[l.batch.ID()] = true
-	l.Tried += uint64(l.batch.Rows())
+// Delivered counts the batch in the buffer.
+func (l *lane) Delivered(rejections map[string]uint64) {
+	l.delivered[l.Buffer.ID()] = true
+	l.Tried += uint64(l.Buffer.Rows())
 	for reason, count := range rejections {
 		l.Rejected[reason] += count
 	}
-	l.batch.Reset()
-	return nil
+}
+
+func (l *lane) flush(ctx context.Context) error {
+	if err := ctx.Err(); err != nil || l.Buffer.Rows() == 0 {
+		return err
+	}
+	defer l.Buffer.Reset()
+	l.Buffer.LoadedAt = l.Ledger.Now()
+	rejections, err := l.Deliver(ctx)
+	if err == nil {
+		l.Delivered(rejections)
+	}
+	return err
 }

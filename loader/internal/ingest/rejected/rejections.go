@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // streamPrefix marks our ranges in the ledger. rejected_records relies on the form of the whole name.
@@ -24,22 +24,22 @@ type rejection struct {
 	Batch     string    `ch:"batch_id"`
 	Stream    string    `ch:"stream_id"`
 	Reason    string    `ch:"reason"`
-	Detail    string    `ch:"detail"`
+	Size      uint64    `ch:"size"`
 	Content   string    `ch:"content"`
 }
 
 // ledgerPartition is the name of the second loading in the ledger. Its topic differs, so that no loader takes it for its own.
-func (r rejection) ledgerPartition() deliver.Partition {
-	return deliver.Partition{Stream: streamPrefix + r.Batch + ":" + r.Reason + ":" + r.Stream, Topic: streamPrefix + r.Topic, Number: r.Partition}
+func (r rejection) ledgerPartition() ledger.Partition {
+	return ledger.Partition{Stream: streamPrefix + r.Batch + ":" + r.Reason + ":" + r.Stream, Topic: streamPrefix + r.Topic, Number: r.Partition}
 }
 
-// originsOf returns the batches whose rejections a plan holds. It is empty for the plan of another command.
-func originsOf(plan deliver.Plan) []string {
+// originsOf returns the batches whose rejections a batch holds. It is empty for that of another command.
+func originsOf(b ledger.Batch) []string {
 	var batches []string
-	for _, r := range plan.Ranges {
+	for _, r := range b.Ranges {
 		if name, isOurs := strings.CutPrefix(r.Stream, streamPrefix); isOurs {
-			batch, _, _ := strings.Cut(name, ":")
-			batches = append(batches, batch)
+			origin, _, _ := strings.Cut(name, ":")
+			batches = append(batches, origin)
 		}
 	}
 	return batches
@@ -52,21 +52,23 @@ func (l *lane) groups(ctx context.Context) ([][]string, error) {
 		Batch   string `ch:"batch_id"`
 		Records uint64 `ch:"records"`
 		Bytes   uint64 `ch:"bytes"`
-		IsDone  bool   `ch:"is_done"`
 	}
-	err := l.conn.Select(deliver.OnLedgerReplica(ctx), &origins, `
-		SELECT
-			batch_id, count() AS records, sum(length(content) + length(detail) + 200) AS bytes,
-			toBool(max((loaded_at, batch_id) GLOBAL IN (
-				SELECT loaded_at, batch_id FROM loader_attempts
-				WHERE state = 'done' AND loaded_at GLOBAL IN (SELECT loaded_at FROM ods_rejected)
-			))) AS is_done
+	err := l.conn.Select(ledger.OnReplica(ctx), &origins, `
+		SELECT batch_id, count() AS records, sum(length(content) + 200) AS bytes
 		FROM rejected_records
 		WHERE landing_table = $1 AND (empty($2) OR has($2, reason)) AND loaded_at < fromUnixTimestamp64Milli(toInt64($3))
 		GROUP BY batch_id
-		ORDER BY min(loaded_at), batch_id`, l.writer.Table(), l.Reasons, l.began.UnixMilli())
+		ORDER BY min(loaded_at), batch_id`, l.Table, l.Reasons, l.began.UnixMilli())
 	if err != nil {
 		return nil, fmt.Errorf("read rejected_records: %w", err)
+	}
+	done, err := l.Ledger.DoneWithRejections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	isDone := map[string]bool{}
+	for _, id := range done {
+		isDone[id] = true
 	}
 	var groups [][]string
 	var bytes uint64
@@ -74,7 +76,7 @@ func (l *lane) groups(ctx context.Context) ([][]string, error) {
 		if l.delivered[origin.Batch] || l.left[origin.Batch] {
 			continue
 		}
-		if !origin.IsDone {
+		if !isDone[origin.Batch] {
 			l.leave(origin.Batch, origin.Records, "in a batch that is not done: see unfinished_batches")
 			continue
 		}
@@ -89,12 +91,12 @@ func (l *lane) groups(ctx context.Context) ([][]string, error) {
 
 // read returns the rejections of some batches, each position once and in the order of the offsets.
 func (l *lane) read(ctx context.Context, batches, reasons []string) (rejections []rejection, err error) {
-	err = l.conn.Select(deliver.OnLedgerReplica(ctx), &rejections, `
-		SELECT kafka_topic, kafka_partition, kafka_offset, kafka_time, batch_id, stream_id, reason, detail, content
+	err = l.conn.Select(ledger.OnReplica(ctx), &rejections, `
+		SELECT kafka_topic, kafka_partition, kafka_offset, kafka_time, batch_id, stream_id, reason, size, content
 		FROM rejected_records
 		WHERE landing_table = $1 AND (empty($2) OR has($2, reason)) AND has($3, batch_id)
 		ORDER BY reason, batch_id, stream_id, kafka_partition, kafka_offset
-		LIMIT 1 BY batch_id, stream_id, kafka_partition, kafka_offset`, l.writer.Table(), reasons, batches)
+		LIMIT 1 BY batch_id, stream_id, kafka_partition, kafka_offset`, l.Table, reasons, batches)
 	if err != nil {
 		return nil, fmt.Errorf("read rejected_records: %w", err)
 	}

@@ -1,4 +1,4 @@
-package deliver
+package batch
 
 import (
 	"os"
@@ -13,17 +13,17 @@ const (
 )
 
 // lastPayloadBytes is room for the record that crosses the limit. Its JSON is seldom three times its size.
-func (b *Batch) lastPayloadBytes() int { return min(3*b.config.MaxRecordBytes, b.config.BatchBytes) }
+func (b *Buffer) lastPayloadBytes() int { return min(3*b.config.MaxRecordBytes, b.config.BatchBytes) }
 
-// LimitMemory sets Go's soft memory limit, unless GOMEMLIMIT does, for a number of batches like this one that each
+// LimitMemory sets Go's soft memory limit, unless GOMEMLIMIT does, for a number of buffers like this one that each
 // need inputBytes to read from. Left alone, the heap would grow to twice the buffers before a collection.
-func (b *Batch) LimitMemory(batches int, inputBytes int64) {
+func (b *Buffer) LimitMemory(batches int, inputBytes int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		batchBytes := b.config.BatchBytes + b.lastPayloadBytes() + rowMemory*b.config.BatchRows
 		debug.SetMemoryLimit(baseMemory + int64(batches)*(int64(batchBytes)+inputBytes))
 	}
 }
 
-// Reserve gives an empty batch its full size at once, so that growing leaves no old copies behind.
+// Reserve gives an empty buffer its full size at once, so that growing leaves no old copies behind.
 // Pages count as resident only once they are used.
-func (b *Batch) Reserve() { b.payloads = make([]byte, 0, b.config.BatchBytes+b.lastPayloadBytes()) }
+func (b *Buffer) Reserve() { b.payloads = make([]byte, 0, b.config.BatchBytes+b.lastPayloadBytes()) }

@@ -1,4 +1,4 @@
-package deliver
+package batch
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // pieceWeight is how many bytes of records are sent at a time: about 1 MiB as JSON.
@@ -32,8 +33,8 @@ var landingColumns = []database.Column{
 	{Name: "payload", Type: "String"},
 }
 
-// insert returns the statement that lands the batch, less the records that have landed.
-func (b *Batch) insert(table string, notAfter time.Time, landed map[position]bool) database.Insert {
+// Insert returns the statement that lands the batch, less the records that have landed.
+func (b *Buffer) Insert(table string, notAfter time.Time, landed []ledger.Position) database.Insert {
 	id, pieces := b.ID(), b.pieces(landed)
 	return database.Insert{
 		Table: table, Columns: landingColumns, Token: id, Timeout: b.config.InsertTimeout, Pieces: len(pieces),
@@ -45,14 +46,18 @@ func (b *Batch) insert(table string, notAfter time.Time, landed map[position]boo
 
 // pieces depend only on the records, not on the order in which they were read or on any flag.
 // ClickHouse 26.3 counts a replay twice if a shard gets it in another number of pieces.
-func (b *Batch) pieces(landed map[position]bool) [][]row {
+func (b *Buffer) pieces(landed []ledger.Position) [][]row {
 	slices.SortStableFunc(b.rows, func(x, y row) int {
 		first, second := &b.Ranges[x.rangeIndex], &b.Ranges[y.rangeIndex]
 		return cmp.Or(cmp.Compare(first.Number, second.Number), cmp.Compare(first.Stream, second.Stream))
 	})
 	rows := b.rows
 	if len(landed) > 0 {
-		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return landed[r.position] })
+		isLanded := map[ledger.Position]bool{}
+		for _, position := range landed {
+			isLanded[position] = true
+		}
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return isLanded[r.Position] })
 	}
 	var pieces [][]row
 	from, weight := 0, int64(0)
@@ -64,7 +69,7 @@ func (b *Batch) pieces(landed map[position]bool) [][]row {
 	return pieces
 }
 
-func (b *Batch) appendPiece(columns []column.Interface, rows []row, id string, notAfter time.Time) error {
+func (b *Buffer) appendPiece(columns []column.Interface, rows []row, id string, notAfter time.Time) error {
 	for i, values := range []any{
 		each(rows, func(r *row) string { return r.topic }),
 		each(rows, func(r *row) int32 { return r.Partition }),

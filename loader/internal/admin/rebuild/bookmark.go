@@ -10,7 +10,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"skyhouse/loader/internal/common/backoff"
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 const (
@@ -54,18 +54,10 @@ func (b *bookmark) advance(ctx context.Context, margin, patience time.Duration) 
 	notice := time.AfterFunc(announceTime, func() { slog.Info("waiting for loaders", "until_empty", "unfinished_batches") })
 	defer notice.Stop()
 	for began := time.Now(); ; {
-		var unfinished string
-		var held uint64
-		err := b.front.QueryRow(deliver.OnLedgerReplica(ctx), fmt.Sprintf(`
-			SELECT
-				ifNull((SELECT max(batch_id) FROM unfinished_batches WHERE %[1]s), ''),
-				count()
-			FROM loader_batches
-			WHERE %[1]s AND loaded_at > now64(3) - INTERVAL 1 MINUTE AND outcome = 'not begun'`,
-			window{always.after, cut}.condition())).Scan(&unfinished, &held)
+		unfinished, held, err := ledger.Pending(ctx, b.front, cut)
 		switch waited := time.Since(began); {
 		case err != nil:
-			return window{}, fmt.Errorf("read the ledger: %w", err)
+			return window{}, err
 		case unfinished == "" && (held == 0 || waited > resumeTime):
 			return b.moveTo(ctx, cut)
 		case unfinished != "" && waited > patience:
@@ -96,17 +88,9 @@ func (b *bookmark) check(ctx context.Context) error {
 
 // countEnded counts the batches up to a cut and, in the same reading, checks those behind the bookmark.
 func (b *bookmark) countEnded(ctx context.Context, cut int64) (ended uint64, err error) {
-	var behind uint64
-	err = b.front.QueryRow(deliver.OnLedgerReplica(ctx), `
-		SELECT countIf(ms <= ?), countIf(ms <= ?)
-		FROM
-		(
-			SELECT DISTINCT toUnixTimestamp64Milli(loaded_at) AS ms, batch_id
-			FROM loader_attempts
-			WHERE recorded_at >= fromUnixTimestamp64Milli(toInt64(?)) AND state IN ('done', 'abandoned')
-		)`, b.through, cut, b.since).Scan(&behind, &ended)
+	behind, ended, err := ledger.CountEnded(ctx, b.front, b.since, b.through, cut)
 	if err != nil {
-		return 0, fmt.Errorf("read the ledger: %w", err)
+		return 0, err
 	}
 	if behind != b.ended {
 		return 0, errStraggler

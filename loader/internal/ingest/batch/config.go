@@ -1,11 +1,11 @@
-// Package deliver gets batches of records into a landing table exactly once.
-// docs/guarantees.md explains the protocol.
-package deliver
+// Package batch gathers decoded records into the rows of one insert.
+package batch
 
 import (
 	"errors"
 	"time"
 
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/ingest/decode"
 )
 
@@ -17,9 +17,12 @@ type Target struct {
 
 // The landing tables.
 var (
-	Segments = Target{Table: "ods_trace_segment", Message: decode.SegmentMessage}
-	Logs     = Target{Table: "ods_log", Message: decode.LogMessage}
+	Segments = Target{Table: ledger.SegmentTable, Message: decode.SegmentMessage}
+	Logs     = Target{Table: ledger.LogTable, Message: decode.LogMessage}
 )
+
+// Targets lists them.
+var Targets = []Target{Segments, Logs}
 
 const maxBatchBytes = 1 << 30
 

@@ -1,4 +1,4 @@
-package deliver
+package batch
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/ingest/decode"
 )
 
@@ -14,7 +15,7 @@ const headBytes = 4096
 
 // A Record is one message and where it came from.
 type Record struct {
-	Partition
+	ledger.Partition
 	Offset int64
 	Time   time.Time
 	Value  []byte
@@ -26,16 +27,9 @@ type Record struct {
 	IsPayload bool
 }
 
-// A position tells a record from all others.
-type position struct {
-	Stream    string `ch:"stream_id"`
-	Partition int32  `ch:"partition"`
-	Offset    int64  `ch:"offset"`
-}
-
 // A row is what a landing table gets of one record.
 type row struct {
-	position
+	ledger.Position
 	topic                    string
 	time                     int64
 	rangeIndex               int
@@ -54,73 +48,71 @@ func (r *row) problem() problem {
 	return *r.unusable
 }
 
-// A Batch is the rows of one insert. It is reused, so that loading allocates little.
-type Batch struct {
-	Plan
-	// Backlog and LoadedThrough keep the publishers from sending half-loaded minutes.
-	Backlog       uint64
-	LoadedThrough time.Time
+// A Buffer holds the rows of one batch. It is reused, so that loading allocates little.
+type Buffer struct {
+	ledger.Batch
 	// IsRetry says that the records were rejected before.
 	IsRetry bool
+	// Newest is the latest time of a record, in epoch milliseconds.
+	Newest int64
 
 	config  Config
 	decoder *decode.Decoder
-	rangeOf map[Partition]int
-	bytes   int
-	newest  int64
+	rangeOf map[ledger.Partition]int
 
 	rows []row
 	// payloads holds those of all rows, one after the other.
 	payloads []byte
 }
 
-// NewBatch makes an empty batch for a landing table.
-func NewBatch(config Config, target Target) (*Batch, error) {
+// NewBuffer makes an empty buffer for a landing table.
+func NewBuffer(config Config, target Target) (*Buffer, error) {
 	decoder, err := decode.New(target.Message, config.DescriptorSet)
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{config: config, decoder: decoder, rangeOf: map[Partition]int{}}, nil
+	return &Buffer{config: config, decoder: decoder, rangeOf: map[ledger.Partition]int{}}, nil
 }
 
 // Rows is the number of records in the batch.
-func (b *Batch) Rows() int { return len(b.rows) }
+func (b *Buffer) Rows() int { return len(b.rows) }
 
 // Full reports whether the batch has reached a limit.
-func (b *Batch) Full() bool { return b.Rows() >= b.config.BatchRows || b.bytes >= b.config.BatchBytes }
+func (b *Buffer) Full() bool { return b.Rows() >= b.config.BatchRows || b.Bytes >= b.config.BatchBytes }
 
 // Holds reports whether the batch has records of a partition.
-func (b *Batch) Holds(partition Partition) bool {
+func (b *Buffer) Holds(partition ledger.Partition) bool {
 	_, found := b.rangeOf[partition]
 	return found
 }
 
 // Add decodes a record into the batch. The offsets of a partition must rise.
-func (b *Batch) Add(record Record) { b.AddAs(record.Partition, record.Offset, record) }
+func (b *Buffer) Add(record Record) { b.AddAs(record.Partition, record.Offset, record) }
 
 // AddAs is Add for a record that the ledger knows by another position than its row shows.
-func (b *Batch) AddAs(partition Partition, offset int64, record Record) {
+func (b *Buffer) AddAs(partition ledger.Partition, offset int64, record Record) {
 	i, found := b.rangeOf[partition]
 	if !found {
 		i = len(b.Ranges)
 		b.rangeOf[partition] = i
-		b.Ranges = append(b.Ranges, Range{Partition: partition, Span: Span{First: offset}})
+		b.Ranges = append(b.Ranges, ledger.Range{Partition: partition, Offsets: ledger.Offsets{First: offset}})
 	}
 	b.Ranges[i].End = offset + 1
 	b.Ranges[i].Records++
 
 	r := row{
-		position: position{record.Stream, record.Number, record.Offset}, topic: record.Topic, time: max(record.Time.UnixMilli(), 0),
+		Position: ledger.Position{Stream: record.Stream, Partition: record.Number, Offset: record.Offset},
+		topic:    record.Topic, time: max(record.Time.UnixMilli(), 0),
 		rangeIndex: i, weight: cmp.Or(record.Weight, int64(len(record.Value))), payloadStart: len(b.payloads),
 	}
 	r.unusable = b.decode(record)
 	r.payloadEnd = len(b.payloads)
-	b.bytes += r.payloadEnd - r.payloadStart + len(r.problem().raw)
-	b.rows, b.newest = append(b.rows, r), max(b.newest, r.time)
+	b.Bytes += r.payloadEnd - r.payloadStart + len(r.problem().raw)
+	b.rows, b.Newest = append(b.rows, r), max(b.Newest, r.time)
 }
 
 // decode appends the payload, or says why there is none.
-func (b *Batch) decode(record Record) *problem {
+func (b *Buffer) decode(record Record) *problem {
 	head := record.Value[:min(len(record.Value), headBytes)]
 	var err error
 	switch size := max(record.Size, int64(len(record.Value))); {
@@ -144,9 +136,9 @@ func (b *Batch) decode(record Record) *problem {
 	return nil
 }
 
-// Reset empties the batch and keeps its memory.
-func (b *Batch) Reset() {
-	b.Plan, b.Backlog, b.LoadedThrough, b.bytes, b.newest = Plan{}, 0, time.Time{}, 0, 0
+// Reset empties the buffer and keeps its memory.
+func (b *Buffer) Reset() {
+	b.Batch, b.Newest = ledger.Batch{}, 0
 	clear(b.rangeOf)
 	clear(b.rows)
 	b.rows, b.payloads = b.rows[:0], b.payloads[:0]

@@ -1,11 +1,12 @@
-package preview
+package files
 
 import (
 	"fmt"
 	"path/filepath"
 	"time"
 
-	"skyhouse/loader/internal/ingest/deliver"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/input"
 )
 
@@ -14,13 +15,14 @@ const (
 	maxSampleRecords = 100_000
 	maxSampleBytes   = 64 << 20
 	maxRecordBytes   = 16 << 20
+	sampleTimeout    = 10 * time.Minute
 )
 
 // ReadSample decodes a file as `skyhouse load` would.
-func ReadSample(path string, format input.Format, target deliver.Target, descriptorSet string) (*deliver.Batch, error) {
-	batch, err := deliver.NewBatch(deliver.Config{
+func ReadSample(path string, format input.Format, target batch.Target, descriptorSet string) (*batch.Buffer, error) {
+	sample, err := batch.NewBuffer(batch.Config{
 		BatchRows: maxSampleRecords, BatchBytes: maxSampleBytes, MaxRecordBytes: maxRecordBytes,
-		InsertTimeout: lifetime, DescriptorSet: descriptorSet,
+		InsertTimeout: sampleTimeout, DescriptorSet: descriptorSet,
 	}, target)
 	if err != nil {
 		return nil, err
@@ -31,23 +33,23 @@ func ReadSample(path string, format input.Format, target deliver.Target, descrip
 	}
 	defer func() { _ = file.Close() }()
 
-	batch.LoadedAt = time.Now()
-	partition := deliver.Partition{Stream: "preview", Topic: "file:" + filepath.Base(file.Name())}
+	sample.LoadedAt = time.Now()
+	partition := ledger.Partition{Stream: "preview", Topic: "file:" + filepath.Base(file.Name())}
 	for record, err := range file.Records() {
 		if err != nil {
 			return nil, err
 		}
-		if batch.Full() {
+		if sample.Full() {
 			return nil, fmt.Errorf("%s has more than the %d records or %d MiB of JSON that a preview takes: give a part of it",
 				file.Name(), maxSampleRecords, maxSampleBytes>>20)
 		}
-		batch.Add(deliver.Record{
-			Partition: partition, Offset: int64(batch.Rows()), Time: batch.LoadedAt,
+		sample.Add(batch.Record{
+			Partition: partition, Offset: int64(sample.Rows()), Time: sample.LoadedAt,
 			Value: record.Bytes, Size: record.Size, JSON: record.JSON,
 		})
 	}
-	if batch.Rows() == 0 {
+	if sample.Rows() == 0 {
 		return nil, fmt.Errorf("%s holds no records", file.Name())
 	}
-	return batch, nil
+	return sample, nil
 }

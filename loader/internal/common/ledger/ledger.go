@@ -1,0 +1,161 @@
+// Package ledger owns the table loader_attempts, in which loaders write down each attempt at a batch.
+// It reads and writes facts. What follows from them is decided in package deliver.
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/common/database"
+)
+
+// The landing tables, which are all that loaders insert records into.
+const (
+	SegmentTable = "ods_trace_segment"
+	LogTable     = "ods_log"
+)
+
+// LandingTables lists them.
+var LandingTables = []string{SegmentTable, LogTable}
+
+// Grants returns what a loader's user needs in a database.
+func Grants(databaseName string) []string {
+	on := " ON " + database.Identifier(databaseName) + "."
+	grants := []string{"SELECT, INSERT" + on + "loader_attempts"}
+	for _, table := range LandingTables {
+		grants = append(grants, "INSERT"+on+table)
+	}
+	for _, view := range []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "schema_migrations"} {
+		grants = append(grants, "SELECT"+on+view)
+	}
+	return grants
+}
+
+// A State is how far an attempt got. The comment of loader_attempts.state explains each.
+type State string
+
+// The states of an attempt.
+const (
+	Open      State = "open"
+	Failed    State = "failed"
+	Withdrawn State = "withdrawn"
+	Done      State = "done"
+	Abandoned State = "abandoned"
+)
+
+const (
+	// queryTimeout bounds each query on the ledger, so that a silent server is noticed.
+	queryTimeout = time.Minute
+	// quorumTimeout is how long a row of the ledger waits for a replica that may have died.
+	quorumTimeout = 5 * time.Second
+)
+
+// An Attempt is one try at inserting a batch.
+type Attempt struct {
+	ID                  uint64
+	Servers             Servers
+	StartedAt, NotAfter time.Time
+}
+
+// QueryID marks the attempt's insert, so that the view running_attempts finds it among a server's queries.
+func (a Attempt) QueryID(batch Key, databaseName string) string {
+	return fmt.Sprintf("skyhouse:%d:%s:%d:%s", batch.LoadedAt.UnixMilli(), batch.ID, a.ID, databaseName)
+}
+
+// A Ledger is one loader's view of the attempts on one landing table. It is not safe for concurrent use.
+type Ledger struct {
+	conn   driver.Conn
+	table  string
+	loader string
+
+	// These follow from the last reading of the gate.
+	clockOffset time.Duration
+	servers     Servers
+
+	lookout lookout
+}
+
+// New returns the ledger of a landing table.
+func New(conn driver.Conn, landingTable string) *Ledger {
+	host, _ := os.Hostname() // Only a label.
+	return &Ledger{conn: conn, table: landingTable, loader: fmt.Sprintf("%s:%d", host, os.Getpid())}
+}
+
+// Now is the time by the server's clock, which is the one that judges deadlines.
+func (l *Ledger) Now() time.Time { return time.Now().Add(l.clockOffset).Truncate(time.Millisecond) }
+
+// Begin returns an attempt that starts now.
+func (l *Ledger) Begin(id uint64, timeout time.Duration) Attempt {
+	now := l.Now()
+	return Attempt{ID: id, Servers: l.servers, StartedAt: now, NotAfter: now.Add(timeout)}
+}
+
+// Record writes down the state of an attempt.
+func (l *Ledger) Record(ctx context.Context, batch Batch, attempt Attempt, state State) error {
+	err := l.writeRow(ctx, batch, attempt, state)
+	if err != nil { // A replica may have died, and the next try must not wait for it.
+		ctx, cancel := consistently(ctx)
+		defer cancel()
+		_ = l.conn.QueryRow(ctx, "SELECT quorum FROM loader_gate").Scan(&l.servers.Quorum)
+	} else if state == Done {
+		l.lookout.pass(batch)
+	}
+	return err
+}
+
+func (l *Ledger) writeRow(ctx context.Context, batch Batch, attempt Attempt, state State) error {
+	var (
+		streams, topics []string
+		partitions      []int32
+		firsts, ends    []int64
+		counts          []uint64
+	)
+	for _, r := range batch.Ranges {
+		streams, topics, partitions = append(streams, r.Stream), append(topics, r.Topic), append(partitions, r.Number)
+		firsts, ends, counts = append(firsts, r.First), append(ends, r.End), append(counts, r.Records)
+	}
+	ctx, cancel := consistently(ctx, database.QuorumSettings(l.servers.Quorum, quorumTimeout))
+	defer cancel()
+	row, err := l.conn.PrepareBatch(ctx, "INSERT INTO loader_attempts (loaded_at, batch_id, attempt_id, state, started_at, not_after, "+
+		"loader, landing_table, layout, token_scheme, records, bytes, backlog, loaded_through, `ranges.stream_id`, `ranges.topic`, "+
+		"`ranges.partition`, `ranges.first_offset`, `ranges.end_offset`, `ranges.records`)")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = row.Close() }()
+	err = row.Append(batch.LoadedAt, batch.ID(), attempt.ID, string(state), attempt.StartedAt, attempt.NotAfter,
+		l.loader, l.table, attempt.Servers.Layout, attempt.Servers.TokenScheme,
+		batch.Records(), uint64(batch.Bytes), batch.Backlog, max(batch.LoadedThrough.UnixMilli(), 0),
+		streams, topics, partitions, firsts, ends, counts)
+	if err != nil {
+		return err
+	}
+	return row.Send()
+}
+
+// consistently makes a query see every row that was written before it began.
+func consistently(ctx context.Context, more ...clickhouse.Settings) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	settings := replicaSettings()
+	for _, extra := range more {
+		maps.Copy(settings, extra)
+	}
+	settings["async_insert"] = 0
+	settings["distributed_foreground_insert"] = 1
+	settings["max_threads"] = 1           // These queries read a few rows, and each thread costs more to set up.
+	settings["max_query_size"] = 16 << 20 // A query lists every partition of the worker.
+	return clickhouse.Context(ctx, clickhouse.WithSettings(settings)), cancel
+}
+
+// ofBatch takes the arguments that Key.arguments gives.
+const ofBatch = "loaded_at = fromUnixTimestamp64Milli(toInt64(?)) AND batch_id = ?"
+
+func (k Key) arguments(more ...any) []any {
+	return append([]any{k.LoadedAt.UnixMilli(), k.ID}, more...)
+}

@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Unfinished returns the batches that some tables may have and others not.
+func (l *Ledger) Unfinished(ctx context.Context) ([]Batch, error) {
+	l.lookout = lookout{since: l.horizon()}
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	// Attempts at one batch differ in r.topic if its file was renamed.
+	rows, err := l.conn.Query(ctx, `
+		SELECT loaded_at, batch_id, r.stream_id, r.topic, r.partition, r.first_offset, r.end_offset, r.records
+		FROM loader_attempts
+		ARRAY JOIN ranges AS r
+		WHERE (loaded_at, batch_id) GLOBAL IN (SELECT loaded_at, batch_id FROM unfinished_batches WHERE landing_table = ?)
+		ORDER BY loaded_at, batch_id
+		LIMIT 1 BY loaded_at, batch_id, r.stream_id, r.partition`, l.table)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var batches []Batch
+	var lastID string
+	for rows.Next() {
+		var loadedAt time.Time
+		var id string
+		var r Range
+		if err := rows.Scan(&loadedAt, &id, &r.Stream, &r.Topic, &r.Number, &r.First, &r.End, &r.Records); err != nil {
+			return nil, err
+		}
+		if id != lastID || !loadedAt.Equal(batches[len(batches)-1].LoadedAt) {
+			batches, lastID = append(batches, Batch{LoadedAt: loadedAt}), id
+		}
+		batches[len(batches)-1].Ranges = append(batches[len(batches)-1].Ranges, r)
+	}
+	return batches, rows.Err()
+}
+
+// Loaded returns the offsets that finished batches hold, in each partition from the given offset on.
+// Call Unfinished first, so that a batch which ends meanwhile is in one answer at least.
+func (l *Ledger) Loaded(ctx context.Context, from map[Partition]int64) (map[Partition]OffsetSet, error) {
+	wanted := map[Partition]Offsets{}
+	for partition, offset := range from {
+		wanted[partition] = Offsets{First: offset}
+	}
+	partitions, places := placesOf(wanted)
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	rows, err := l.conn.Query(ctx, withPlaces+`
+		SELECT place, r.first_offset, r.end_offset
+		FROM loader_attempts
+		ARRAY JOIN ranges AS r
+		WHERE state = 'done' AND landing_table = ? AND place > 0 AND r.end_offset > firsts[place]
+		ORDER BY r.first_offset`, append(places, l.table)...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	loaded := map[Partition]OffsetSet{}
+	for rows.Next() {
+		var place uint32
+		var offsets Offsets
+		if err := rows.Scan(&place, &offsets.First, &offsets.End); err != nil {
+			return nil, err
+		}
+		loaded[partitions[place-1]] = loaded[partitions[place-1]].add(offsets)
+	}
+	l.lookout.next = map[Partition]int64{}
+	for partition, offset := range from {
+		l.lookout.next[partition] = loaded[partition].Skip(offset)
+	}
+	return loaded, rows.Err()
+}
+
+// withPlaces numbers the partition of a range r by its place among the wanted ones, or 0. Its key is
+// a number, since a month of the ledger has many millions of ranges.
+const withPlaces = `
+	WITH ? AS streams, ? AS keys, ? AS firsts, ? AS ends,
+		transform(indexOf(streams, r.stream_id) * 0x100000000 + toUInt32(r.partition), keys, arrayEnumerate(keys), toUInt32(0)) AS place`
+
+// placesOf returns the partitions in the order of their places, and the arguments of withPlaces.
+func placesOf(wanted map[Partition]Offsets) (partitions []Partition, arguments []any) {
+	var streams []string
+	var keys, firsts, ends []int64
+	for partition, offsets := range wanted {
+		if !slices.Contains(streams, partition.Stream) {
+			streams = append(streams, partition.Stream)
+		}
+		partitions, firsts, ends = append(partitions, partition), append(firsts, offsets.First), append(ends, offsets.End)
+		keys = append(keys, int64(slices.Index(streams, partition.Stream)+1)<<32+int64(partition.Number))
+	}
+	return partitions, []any{streams, keys, firsts, ends}
+}
+
+// DoneWithRejections returns the ids of the finished batches that set records aside.
+func (l *Ledger) DoneWithRejections(ctx context.Context) (ids []string, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err = l.conn.QueryRow(ctx, `
+		SELECT groupUniqArray(batch_id)
+		FROM loader_attempts
+		WHERE state = 'done' AND (loaded_at, batch_id) GLOBAL IN (SELECT loaded_at, batch_id FROM rejection_counts)`).Scan(&ids)
+	return ids, err
+}

@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"context"
+	"time"
+)
+
+// Rows is what the tables have of a batch.
+type Rows struct {
+	// Inserting says that an attempt may still add to them. The view running_attempts has the rule.
+	Inserting bool
+	Count     uint64
+	// Landed holds those in the landing table, which takes its rows first and keeps them for the shortest time.
+	Landed []Position
+}
+
+// Rows returns what the tables have of a batch. The reader's own attempt does not count as inserting.
+func (l *Ledger) Rows(ctx context.Context, batch Key, ownAttempt uint64) (rows Rows, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	// Asked first, so that an insert which ends meanwhile shows in the count.
+	err = l.conn.QueryRow(ctx, "SELECT count() > 0 FROM landed_counts ARRAY JOIN running AS attempt_id WHERE "+ofBatch+" AND attempt_id != ?",
+		batch.arguments(ownAttempt)...).Scan(&rows.Inserting)
+	if err != nil {
+		return rows, err
+	}
+	err = l.conn.QueryRow(ctx, "SELECT sum(records), groupArrayArray(positions) FROM landed_counts WHERE "+ofBatch,
+		batch.arguments()...).Scan(&rows.Count, &rows.Landed)
+	return rows, err
+}
+
+// Windows says whether the tables can be trusted to drop a replay.
+type Windows struct {
+	// Passed says that enough batches or time came since the first attempt to push its token out of a table's window.
+	Passed bool
+	// Fetching lists the tables in which the replica has tokens without their rows.
+	Fetching []string
+}
+
+// Windows judges the deduplication windows for a batch that was begun at the given time.
+func (l *Ledger) Windows(ctx context.Context, begunAt time.Time) (w Windows, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err = l.conn.QueryRow(ctx, `
+		WITH
+			fromUnixTimestamp64Milli(toInt64(?)) AS since,
+			assumeNotNull((SELECT (min(batches), min(seconds), groupUniqArrayIf(table, missing_parts > 0)) FROM deduplication_windows)) AS window
+		SELECT uniqExact(batch_id) > window.1 OR ifNull(dateDiff('second', since, now()) >= window.2, false), window.3
+		FROM loader_attempts
+		WHERE recorded_at >= since`, begunAt.UnixMilli()).Scan(&w.Passed, &w.Fetching)
+	return w, err
+}
+
+// Rejections counts by reason the records of a batch that were set aside.
+func (l *Ledger) Rejections(ctx context.Context, batch Key) (counts map[string]uint64, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err = l.conn.QueryRow(ctx, "SELECT sumMap(map(reason, records)) FROM rejection_counts WHERE "+ofBatch, batch.arguments()...).Scan(&counts)
+	return counts, err
+}

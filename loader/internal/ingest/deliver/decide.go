@@ -1,0 +1,107 @@
+package deliver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An action is what a writer does with its batch.
+type action string
+
+const (
+	insert  action = "insert"  // Send it. Each table drops what it has already.
+	finish  action = "finish"  // Every table has it.
+	reopen  action = "reopen"  // Make another attempt at once.
+	hold    action = "hold"    // Make another when the gate opens.
+	wait    action = "wait"    // Make another after a pause.
+	yield   action = "yield"   // Drop it: the ledger does not count on it.
+	abandon action = "abandon" // Drop it, and tell the ledger so.
+	stop    action = "stop"    // Exit: only an operator can go on.
+)
+
+type verdict struct {
+	action action
+	reason string
+}
+
+const overtaken = "another loader has taken some of the same records"
+
+// rowsSurelyKept is how long no rows mean no insert. The landing tables keep 3 days, and users shorten that.
+const rowsSurelyKept = 24 * time.Hour
+
+// decide is the whole protocol. decide_test.go lists its cases.
+func decide(f facts) verdict {
+	rivalDone := slices.ContainsFunc(f.rivals, func(r standing) bool { return r.Done })
+	rivalUnfinished := slices.ContainsFunc(f.rivals, standing.Unfinished)
+	switch {
+	case f.own.Done:
+		return verdict{action: finish}
+	case f.own.Abandoned:
+		return verdict{yield, "it was abandoned"}
+	case f.obstacle != "" && !f.own.Begun:
+		return verdict{yield, f.obstacle}
+	case f.gate.Holds(f.own.History):
+		return verdict{hold, f.gate.HoldReason}
+	case !f.own.Begun && (rivalDone || rivalUnfinished):
+		return verdict{yield, overtaken}
+	case !f.own.Begun:
+		return proceed(f)
+	case rivalDone: // So our earlier attempt died before it could yield, and inserted nothing.
+		return verdict{abandon, overtaken}
+	case f.obstacle != "":
+		return verdict{stop, f.obstacle}
+	case len(f.windows.Fetching) > 0: // The replica would drop the replay, and count too few rows.
+		return verdict{wait, "waiting until the replica has fetched its parts of " + strings.Join(f.windows.Fetching, ", ") + ": see system.replication_queue"}
+	case rivalUnfinished && f.own.Count == 0:
+		if v, givesWay := settle(f); givesWay {
+			return v
+		}
+	}
+	return replay(f)
+}
+
+// settle decides between overlapping batches that all look begun, when ours has no rows. At most one
+// has inserted: the loaders of the others died before they could yield. Only the tables know which.
+func settle(f facts) (v verdict, givesWay bool) {
+	for _, rival := range f.rivals {
+		switch {
+		case !rival.Unfinished():
+		case rival.Count > 0:
+			return verdict{abandon, overtaken}, true
+		case rival.Inserting:
+			return verdict{wait, "it overlaps unfinished batch " + rival.ID + ": waiting until that one cannot be inserting"}, true
+		case f.now.Sub(rival.LoadedAt) > rowsSurelyKept:
+			return verdict{stop, "it overlaps batch " + rival.ID + ", whose rows may have expired (abandon that one too)"}, true
+		}
+	}
+	// Our open attempt now makes the rivals wait, until they see our rows.
+	return verdict{}, false
+}
+
+// replay decides whether a batch that may have reached some tables can be sent again.
+func replay(f facts) verdict {
+	switch own := f.own; {
+	case own.BegunLayout != f.gate.Layout:
+		return verdict{stop, fmt.Sprintf("the shards were %q and are now %q (put them back to finish it)", own.BegunLayout, f.gate.Layout)}
+	// Without its token, the insert leaves out the records that have landed, so those must be known and final.
+	case own.TokensLost && own.Inserting:
+		return verdict{wait, "waiting until no earlier attempt can be inserting"}
+	case own.TokensLost && own.Count == 0:
+		return verdict{abandon, "the tables have forgotten its token, and have none of its rows"}
+	case own.TokensLost && uint64(len(own.Landed)) < own.Count:
+		return verdict{stop, "the tables have forgotten its token, and its rows have left the landing table"}
+	case !own.TokensLost && f.windows.Passed:
+		return verdict{stop, "a table may have forgotten its token, since more batches or time came after it than deduplication_windows allows"}
+	}
+	return proceed(f)
+}
+
+// proceed inserts, unless the ledger would then name other servers than those that take the insert.
+func proceed(f facts) verdict {
+	if f.recorded != f.gate.Servers {
+		return verdict{action: reopen}
+	}
+	return verdict{action: insert}
+}

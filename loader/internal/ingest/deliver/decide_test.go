@@ -1,0 +1,91 @@
+package deliver
+
+import (
+	"testing"
+	"time"
+
+	"skyhouse/loader/internal/common/ledger"
+)
+
+// The cases of the protocol. Each starts from a new batch, an open gate and no rivals.
+func TestDecide(t *testing.T) {
+	now := time.Now()
+	type fact = func(*facts)
+	var (
+		begun       fact = func(f *facts) { f.own.Begun = true }
+		done        fact = func(f *facts) { f.own.Done = true }
+		abandoned   fact = func(f *facts) { f.own.Abandoned = true }
+		hasRows     fact = func(f *facts) { f.own.Count, f.own.Landed = 2, make([]ledger.Position, 2) }
+		rowsExpired fact = func(f *facts) { f.own.Landed = nil }
+		inserting   fact = func(f *facts) { f.own.Inserting = true }
+		tokensLost  fact = func(f *facts) { f.own.TokensLost = true }
+		recordsGone fact = func(f *facts) { f.obstacle = "expired from Kafka" }
+
+		draining       fact = func(f *facts) { f.gate.Draining = true }
+		paused         fact = func(f *facts) { f.gate.Paused = true }
+		replicaDied    fact = func(f *facts) { f.recorded.Quorum = 2 }
+		replicaLags    fact = func(f *facts) { f.windows.Fetching = []string{"dwd_trace_segment"} }
+		shardAdded     fact = func(f *facts) { f.own.BegunLayout = "weights 1:1" }
+		windowHasMoved fact = func(f *facts) { f.windows.Passed = true }
+	)
+	rival := func(history ledger.History, rows ledger.Rows, age time.Duration) fact {
+		return func(f *facts) {
+			f.rivals = append(f.rivals, standing{ledger.Key{LoadedAt: now.Add(-age)}, history, rows})
+		}
+	}
+	var (
+		rivalWithdrew  = rival(ledger.History{}, ledger.Rows{}, 0)
+		rivalAbandoned = rival(ledger.History{Begun: true, Abandoned: true}, ledger.Rows{}, 0)
+		rivalDone      = rival(ledger.History{Done: true}, ledger.Rows{}, 0)
+		rivalDied      = rival(ledger.History{Begun: true}, ledger.Rows{}, time.Hour)
+		rivalHasRows   = rival(ledger.History{Begun: true}, ledger.Rows{Count: 1}, time.Hour)
+		rivalInserting = rival(ledger.History{Begun: true}, ledger.Rows{Inserting: true}, 0)
+		rivalIsOld     = rival(ledger.History{Begun: true}, ledger.Rows{}, 48*time.Hour)
+	)
+
+	for _, c := range []struct {
+		name  string
+		given []fact
+		want  action
+	}{
+		{"a new batch", nil, insert},
+		{"a replay", []fact{begun}, insert},
+		{"another owner finished it", []fact{begun, done, paused, recordsGone}, finish},
+		{"an operator gave it up", []fact{begun, abandoned}, yield},
+		{"the servers are not those that the attempt recorded", []fact{replicaDied}, reopen},
+
+		{"a drain holds a new batch", []fact{draining}, hold},
+		{"a drain lets a begun batch finish", []fact{begun, draining}, insert},
+		{"a pause holds every batch", []fact{begun, paused}, hold},
+
+		{"a rival that inserted nothing does not count", []fact{rivalWithdrew, rivalAbandoned}, insert},
+		{"a new batch yields to a finished rival", []fact{rivalDone}, yield},
+		{"a new batch yields to an unfinished rival", []fact{rivalDied}, yield},
+		{"its loader died before it could yield", []fact{begun, rivalDone}, abandon},
+		{"both died, and ours has rows", []fact{begun, hasRows, rivalDied}, insert},
+		{"both died, and the rival has rows", []fact{begun, rivalDied, rivalHasRows}, abandon},
+		{"both died without rows: the first to be replayed goes on", []fact{begun, rivalDied}, insert},
+		{"the rival's rows may still come", []fact{begun, rivalInserting}, wait},
+		{"the rival's rows may have come and expired", []fact{begun, rivalIsOld}, stop},
+
+		{"the records of a mere intent are gone", []fact{recordsGone}, yield},
+		{"the records are gone because a rival loaded them", []fact{begun, recordsGone, rivalDone}, abandon},
+		{"the records of a begun batch are gone", []fact{begun, recordsGone}, stop},
+		{"the replica has tokens without their rows", []fact{begun, replicaLags}, wait},
+		{"the rows would go to other shards", []fact{begun, shardAdded}, stop},
+		{"a table may have forgotten the token", []fact{begun, windowHasMoved}, stop},
+
+		{"ClickHouse was upgraded: send what has not landed", []fact{begun, tokensLost, hasRows, windowHasMoved}, insert},
+		{"upgraded, and rows may still land", []fact{begun, tokensLost, inserting}, wait},
+		{"upgraded, and nothing landed", []fact{begun, tokensLost}, abandon},
+		{"upgraded, and what landed has expired", []fact{begun, tokensLost, hasRows, rowsExpired}, stop},
+	} {
+		f := facts{now: now}
+		for _, given := range c.given {
+			given(&f)
+		}
+		if got := decide(f); got.action != c.want {
+			t.Errorf("%s: got %s (%s), want %s", c.name, got.action, got.reason, c.want)
+		}
+	}
+}

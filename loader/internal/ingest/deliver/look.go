@@ -1,0 +1,64 @@
+package deliver
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"skyhouse/loader/internal/common/ledger"
+)
+
+// facts are all that decide may know.
+type facts struct {
+	now  time.Time
+	gate ledger.Gate
+	// recorded is what our attempt has told the ledger about the servers.
+	recorded ledger.Servers
+	// own leaves our attempt out.
+	own standing
+	// rivals are the other batches with some of the same records. The consumer group keeps its own members apart,
+	// so these come from a second group, a fill, or a file that is loaded twice at once.
+	rivals  []standing
+	windows ledger.Windows
+	// obstacle says why the source cannot give the batch's records again.
+	obstacle string
+}
+
+// A standing is how far a batch has got.
+type standing struct {
+	ledger.Key
+	ledger.History
+	ledger.Rows
+}
+
+// look reads the facts. A new batch that meets nothing takes two queries.
+func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attempt) (f facts, err error) {
+	f = facts{recorded: attempt.Servers, own: standing{Key: b.Key()}}
+	// Under a hold the other views may be half replaced.
+	if f.gate, f.own.History, err = w.Ledger.Read(ctx, f.own.Key, attempt.ID); err != nil || f.own.Ended() || f.gate.Holds(f.own.History) {
+		return f, err
+	}
+	f.now = w.Ledger.Now()
+	if f.rivals, err = w.lookAtRivals(ctx, b); err != nil || !f.own.Begun {
+		return f, err
+	}
+	if f.windows, err = w.Ledger.Windows(ctx, f.own.BegunAt); err != nil {
+		return f, err
+	}
+	if f.own.TokensLost || slices.ContainsFunc(f.rivals, standing.Unfinished) {
+		f.own.Rows, err = w.Ledger.Rows(ctx, f.own.Key, attempt.ID)
+	}
+	return f, err
+}
+
+func (w *Writer) lookAtRivals(ctx context.Context, b ledger.Batch) ([]standing, error) {
+	keys, err := w.Ledger.Overlapping(ctx, b)
+	rivals := make([]standing, len(keys))
+	for i := 0; i < len(keys) && err == nil; i++ {
+		rivals[i].Key = keys[i]
+		if _, rivals[i].History, err = w.Ledger.Read(ctx, keys[i], 0); err == nil && rivals[i].Unfinished() {
+			rivals[i].Rows, err = w.Ledger.Rows(ctx, keys[i], 0)
+		}
+	}
+	return rivals, err
+}
