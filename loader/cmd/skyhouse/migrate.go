@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"skyhouse/loader/internal/admin/migrate"
+	"skyhouse/loader/internal/admin/migrate/plan"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
@@ -63,21 +64,21 @@ func (c *migrateCommand) with(ctx context.Context, config database.Config, do fu
 		return err
 	}
 	defer set.Close()
-	return do(&migrate.Migrator{Nodes: set, Tree: tree, Version: migrate.Stamp(version), LockTimeout: c.LockTimeout})
+	return do(&migrate.Migrator{Request: plan.Request{Tree: tree, BinaryVersion: migrate.Stamp(version)}, Nodes: set, LockTimeout: c.LockTimeout})
 }
 
 // change makes a change, and ends with a line that starts with the name of the database.
-func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome string, do func(*migrate.Migrator) (*migrate.Plan, error)) error {
+func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome string, do func(*migrate.Migrator) (*plan.Plan, error)) error {
 	return c.with(ctx, config, func(m *migrate.Migrator) error {
-		plan, err := do(m)
+		p, err := do(m)
 		if err != nil {
 			return err
 		}
-		printNotes(plan.Notes)
-		if len(plan.Missed) > 0 {
-			return fmt.Errorf("done on the nodes that answer (%s), but not on %s: run the command again when all are up", plan.Summary(), strings.Join(plan.Missed, ", "))
+		printNotes(p.Notes)
+		if len(p.Missed) > 0 {
+			return fmt.Errorf("done on the nodes that answer (%s), but not on %s: run the command again when all are up", p.Summary(), strings.Join(p.Missed, ", "))
 		}
-		fmt.Printf("%s %s (%s)\n", m.Nodes.All[0].Front, outcome, plan.Summary())
+		fmt.Printf("%s %s (%s)\n", m.Nodes.All[0].Front, outcome, p.Summary())
 		return nil
 	})
 }
@@ -112,7 +113,7 @@ func (*migrateUpCommand) Help() string {
 }
 
 func (c *migrateUpCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is up to date", func(m *migrate.Migrator) (*migrate.Plan, error) {
+	return shared.change(ctx, config, "is up to date", func(m *migrate.Migrator) (*plan.Plan, error) {
 		return c.Flags.configure(m).Up(ctx)
 	})
 }
@@ -129,12 +130,12 @@ func (*migratePlanCommand) Help() string {
 
 func (c *migratePlanCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
 	return shared.with(ctx, config, func(m *migrate.Migrator) error {
-		plan, err := c.Flags.configure(m).PlanUp(ctx)
+		p, err := c.Flags.configure(m).PlanUp(ctx)
 		if err != nil {
 			return err
 		}
-		printNotes(plan.Notes)
-		fmt.Print(plan)
+		printNotes(p.Notes)
+		fmt.Print(p)
 		return nil
 	})
 }
@@ -160,8 +161,8 @@ func (c *migrateDownCommand) Validate() error {
 }
 
 func (c *migrateDownCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is migrated down", func(m *migrate.Migrator) (*migrate.Plan, error) {
-		return upFlags{Consent: c.Consent}.configure(m).Down(ctx, c.Count)
+	return shared.change(ctx, config, "is migrated down", func(m *migrate.Migrator) (*plan.Plan, error) {
+		return upFlags{Consent: c.Consent}.configure(m).Down(ctx, sqlfiles.BuiltInSeries, c.Count)
 	})
 }
 
@@ -178,8 +179,8 @@ Examples:
 }
 
 func (c *migrateForceCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, fmt.Sprint("is recorded as version ", c.Number), func(m *migrate.Migrator) (*migrate.Plan, error) {
-		return m.Force(ctx, int64(min(c.Number, math.MaxInt64)))
+	return shared.change(ctx, config, fmt.Sprint("is recorded as version ", c.Number), func(m *migrate.Migrator) (*plan.Plan, error) {
+		return m.Force(ctx, sqlfiles.BuiltInSeries, int64(min(c.Number, math.MaxInt64)))
 	})
 }
 
@@ -194,7 +195,7 @@ Examples:
 }
 
 func (*migrateToClusterCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is spread over cluster "+shared.Cluster, func(m *migrate.Migrator) (*migrate.Plan, error) {
+	return shared.change(ctx, config, "is spread over cluster "+shared.Cluster, func(m *migrate.Migrator) (*plan.Plan, error) {
 		return m.ToCluster(ctx)
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"text/tabwriter"
 
 	"skyhouse/loader/internal/admin/migrate"
+	"skyhouse/loader/internal/admin/migrate/plan"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
 )
 
@@ -44,12 +46,13 @@ func (*migrateStatusCommand) Run(ctx context.Context, config database.Config, sh
 	})
 }
 
-func describeNode(status migrate.NodeStatus) string {
+func describeNode(status plan.NodeStatus) string {
 	if status.Down != nil {
 		return "down"
 	}
-	text := fmt.Sprint("version ", status.Version)
-	if status.Dirty {
+	at := status.Versions[sqlfiles.BuiltInSeries]
+	text := fmt.Sprint("version ", at.Number)
+	if at.Dirty {
 		text += " (dirty)"
 	}
 	if len(status.Differences) == 0 {

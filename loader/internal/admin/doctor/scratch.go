@@ -47,7 +47,7 @@ func (e *exam) tryDictionary(ctx context.Context, node *nodes.Node, stage *scrat
 	}
 	if subject := e.on(node, "dictionaries"); err != nil {
 		e.say(Unsafe, subject, "one cannot read a table of its own server: "+err.Error(),
-			fmt.Sprintf("CREATE NAMED COLLECTION %s AS user = 'USER', password = 'PASSWORD', with a login that works from localhost", scratch.LoginCollection))
+			fmt.Sprintf("CREATE NAMED COLLECTION %s AS user = 'USER', password = 'PASSWORD', with a login that works from localhost", sqlfiles.LoginCollection))
 	} else {
 		e.say(Good, subject, "they can log in to their own server", "")
 	}

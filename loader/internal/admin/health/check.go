@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
 )
@@ -28,15 +30,13 @@ type Finding struct {
 }
 
 // Views lists the views whose names start with the prefix, and fails if there is none.
-func Views(ctx context.Context, conn driver.Conn, prefix string) (names []string, err error) {
-	err = conn.QueryRow(ctx, `
-		SELECT arraySort(groupArray(name))
-		FROM system.tables
-		WHERE database = currentDatabase() AND engine = 'View' AND startsWith(name, ?)`, prefix).Scan(&names)
-	if err == nil && len(names) == 0 {
+func Views(ctx context.Context, conn driver.Conn, prefix string) (catalog.Tables, error) {
+	tables, err := catalog.Read(ctx, conn, "")
+	views := slices.DeleteFunc(tables, func(t catalog.Table) bool { return t.Engine != "View" || !strings.HasPrefix(t.Name, prefix) })
+	if err == nil && len(views) == 0 {
 		err = fmt.Errorf("no view named %s* is to be seen: run `skyhouse migrate up`, or grant this user SELECT on them", prefix)
 	}
-	return names, err
+	return views, err
 }
 
 // A Result is what one check said, or why it could not be read.
@@ -65,8 +65,8 @@ func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
 	views, err := Views(ctx, conn, "check_")
 	var results Results
 	for _, view := range views {
-		findings, err := check(ctx, conn, view)
-		results = append(results, Result{view, findings, err})
+		findings, err := check(ctx, conn, view.Name)
+		results = append(results, Result{view.Name, findings, err})
 	}
 	return results, errors.Join(err, ctx.Err())
 }

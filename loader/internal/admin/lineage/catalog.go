@@ -2,37 +2,23 @@ package lineage
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/nodes"
-	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
 
 // An entry is a table, view or dictionary as the server lists it.
-type entry struct {
-	Database       string   `ch:"database"`
-	Name           string   `ch:"name"`
-	Engine         string   `ch:"engine"`
-	Definition     string   `ch:"create_table_query"`
-	Query          string   `ch:"as_select"`
-	Parameters     []string `ch:"parameters"` // The types in the Placeholders of a parameterised view.
-	Placeholders   []string `ch:"placeholders"`
-	SourceDatabase string   `ch:"source_database"` // Of a dictionary.
-	SourceTable    string   `ch:"source_table"`
-	Columns        []string `ch:"columns"`
-	Types          []string `ch:"types"`
-	Defaults       []string `ch:"defaults"`
-}
+type entry struct{ catalog.Table }
 
-// catalog is the schema of every database on a server, since a DBA's view may be in any.
-type catalog struct {
+// schema is the schema of every database on a server, since a DBA's view may be in any.
+type schema struct {
 	node    *nodes.Node
 	conns   map[string]driver.Conn // By database.
 	tables  map[Table]*entry
@@ -42,31 +28,18 @@ type catalog struct {
 	notes   []string
 }
 
-func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
-	var entries []entry
-	err := node.Server.Select(ctx, &entries, `
-		WITH own AS (
-			-- Listing a database of another engine would call an outside system.
-			SELECT name FROM system.databases
-			WHERE engine IN ('Atomic', 'Ordinary', 'Replicated', 'Shared', 'Overlay') AND name != 'system' AND NOT startsWith(name, ?)
-		)
-		SELECT
-			database, name, engine, create_table_query, as_select,
-			parameterized_view_parameters.type AS parameters,
-			arrayMap(p -> concat(char(123), p.name, ':', p.type, char(125)), parameterized_view_parameters) AS placeholders,
-			loading_dependencies_database[1] AS source_database, loading_dependencies_table[1] AS source_table,
-			columns, types, defaults
-		FROM system.tables AS t
-		LEFT JOIN (
-			SELECT database AS of_database, table, groupArray(name) AS columns, groupArray(type) AS types, groupArray(default_expression) AS defaults
-			FROM system.columns WHERE database IN own GROUP BY database, table
-		) AS c ON c.of_database = t.database AND c.table = t.name
-		WHERE database IN own AND NOT startsWith(name, '.')
-		ORDER BY database, name`, scratch.Prefix)
+func readSchema(ctx context.Context, node *nodes.Node) (*schema, error) {
+	tables, err := catalog.ReadAll(ctx, node.Server)
 	if err != nil {
-		return nil, fmt.Errorf("read the schema of %s: %w", node.Address, err)
+		return nil, err
 	}
-	c := &catalog{node: node, conns: map[string]driver.Conn{}, tables: map[Table]*entry{}, byName: map[string]Table{}, targets: map[Table]Table{}}
+	var entries []entry
+	for _, table := range tables {
+		if !strings.HasPrefix(table.Name, ".") {
+			entries = append(entries, entry{table})
+		}
+	}
+	c := &schema{node: node, conns: map[string]driver.Conn{}, tables: map[Table]*entry{}, byName: map[string]Table{}, targets: map[Table]Table{}}
 	for i := range entries {
 		e := &entries[i]
 		table := c.table(e.Database, e.Name)
@@ -85,7 +58,7 @@ func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
 }
 
 // connection uses a view's own database, since the server does not qualify every name in its text.
-func (c *catalog) connection(databaseName string) (conn driver.Conn, err error) {
+func (c *schema) connection(databaseName string) (conn driver.Conn, err error) {
 	if conn = c.conns[databaseName]; conn != nil {
 		return conn, nil
 	}
@@ -95,14 +68,14 @@ func (c *catalog) connection(databaseName string) (conn driver.Conn, err error) 
 	return conn, err
 }
 
-func (c *catalog) close() {
+func (c *schema) close() {
 	for _, conn := range c.conns {
 		_ = conn.Close()
 	}
 }
 
 // table gives the two databases of a cluster one set of names, those of a single node.
-func (c *catalog) table(databaseName, name string) Table {
+func (c *schema) table(databaseName, name string) Table {
 	if databaseName == c.node.Front || databaseName == c.node.Database {
 		databaseName = ""
 	}
@@ -110,7 +83,7 @@ func (c *catalog) table(databaseName, name string) Table {
 }
 
 // tableOf returns the table that a node of a query tree reads, or none for one that lasts only for the query.
-func (c *catalog) tableOf(n *node) Table {
+func (c *schema) tableOf(n *node) Table {
 	if n.kind == "TABLE_FUNCTION" { // Its arguments may hold a password.
 		return Table{Name: n.attribute("table_function_name", "") + "()"}
 	}
@@ -123,7 +96,7 @@ func (c *catalog) tableOf(n *node) Table {
 
 var tableModifiers = regexp.MustCompile(`, (final|temporary_table_name|sample_size|sample_offset): .*`)
 
-func (c *catalog) dictionaryOf(f *flow, argument *node) Table {
+func (c *schema) dictionaryOf(f *flow, argument *node) Table {
 	name, _ := argument.constant()
 	if table, found := c.byName[name]; found {
 		return table
@@ -131,9 +104,9 @@ func (c *catalog) dictionaryOf(f *flow, argument *node) Table {
 	return c.byName[f.database+"."+name]
 }
 
-func (c *catalog) columnsOf(table Table) []string {
+func (c *schema) columnsOf(table Table) []string {
 	if e := c.tables[table]; e != nil {
-		return e.Columns
+		return e.ColumnNames()
 	}
 	return nil
 }
@@ -141,7 +114,7 @@ func (c *catalog) columnsOf(table Table) []string {
 var topicList = regexp.MustCompile(`kafka_topic_list = ('(?:[^'\\]|\\.)*')`)
 
 // topic returns the Kafka topic of a table, if it has that engine.
-func (c *catalog) topic(table Table) (Table, bool) {
+func (c *schema) topic(table Table) (Table, bool) {
 	e := c.tables[table]
 	if e == nil || e.Engine != "Kafka" {
 		return Table{}, false
@@ -157,9 +130,9 @@ func (c *catalog) topic(table Table) (Table, bool) {
 }
 
 // holdsJSON reports whether the field is inside a text, where only JSON has fields.
-func (c *catalog) holdsJSON(field Field) bool {
+func (c *schema) holdsJSON(field Field) bool {
 	place := slices.Index(c.columnsOf(field.Table), field.Column)
-	return field.Path != "" && place >= 0 && dataType(c.tables[field.Table].Types[place]).element() == "String"
+	return field.Path != "" && place >= 0 && dataType(c.tables[field.Table].Columns[place].Type).element() == "String"
 }
 
 func (e *entry) quoted() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
@@ -26,7 +27,7 @@ type flow struct {
 
 const viaDefault = "its default"
 
-func (c *catalog) addFlows(e *entry) {
+func (c *schema) addFlows(e *entry) {
 	table, definition := c.table(e.Database, e.Name), sqltext.Of(e.Definition)
 	add := func(target Table, via, query string) {
 		c.flows = append(c.flows, &flow{target: target, via: via, database: e.Database, query: query})
@@ -37,8 +38,8 @@ func (c *catalog) addFlows(e *entry) {
 		add(c.targets[table], table.String(), e.Query)
 	case e.Engine == "View" || e.Engine == "MaterializedView":
 		query := e.Query
-		for i, placeholder := range e.Placeholders {
-			query = strings.ReplaceAll(query, placeholder, "defaultValueOfTypeName("+database.Literal(e.Parameters[i])+")")
+		for i, name := range e.ParameterNames {
+			query = strings.ReplaceAll(query, "{"+name+":"+e.ParameterTypes[i]+"}", "defaultValueOfTypeName("+database.Literal(e.ParameterTypes[i])+")")
 		}
 		add(table, "", query)
 	case e.Engine == "Dictionary":
@@ -52,9 +53,9 @@ func (c *catalog) addFlows(e *entry) {
 			}
 		}
 	default:
-		for i, expression := range e.Defaults {
-			if expression != "" {
-				add(table, viaDefault, fmt.Sprintf("SELECT %s AS %s FROM %s", expression, database.Identifier(e.Columns[i]), e.quoted()))
+		for _, column := range e.Columns {
+			if column.Default != "" {
+				add(table, viaDefault, fmt.Sprintf("SELECT %s AS %s FROM %s", column.Default, database.Identifier(column.Name), e.quoted()))
 			}
 		}
 	}
@@ -63,8 +64,8 @@ func (c *catalog) addFlows(e *entry) {
 // sameColumns selects the columns that a table takes from another by name.
 func sameColumns(to, from *entry) string {
 	columns := []string{"1"}
-	for _, column := range to.Columns {
-		if slices.Contains(from.Columns, column) {
+	for _, column := range to.ColumnNames() {
+		if slices.Contains(from.ColumnNames(), column) {
 			columns = append(columns, database.Identifier(column))
 		}
 	}
@@ -72,7 +73,7 @@ func sameColumns(to, from *entry) string {
 }
 
 // into returns the flows that give a table a column, or its rows if column is empty.
-func (c *catalog) into(ctx context.Context, table Table, column string) ([]*flow, error) {
+func (c *schema) into(ctx context.Context, table Table, column string) ([]*flow, error) {
 	flows, err := c.explainWhere(ctx, func(f *flow) bool { return f.target == table && f.via != viaDefault })
 	if err != nil || column == "" {
 		return flows, err
@@ -88,14 +89,14 @@ func (c *catalog) into(ctx context.Context, table Table, column string) ([]*flow
 }
 
 // reading returns the flows that read a table.
-func (c *catalog) reading(ctx context.Context, table Table) ([]*flow, error) {
+func (c *schema) reading(ctx context.Context, table Table) ([]*flow, error) {
 	// The text rules out most, and saves asking the server about them. A name with quotes in it is spelt otherwise there.
 	spelt, _, _ := strings.Cut(strings.Trim(database.Identifier(table.Name), "`"), `\`)
 	flows, err := c.explainWhere(ctx, func(f *flow) bool { return strings.Contains(f.query, spelt) })
 	return slices.DeleteFunc(flows, func(f *flow) bool { return !slices.Contains(c.tablesRead(f), table) }), err
 }
 
-func (c *catalog) tablesRead(f *flow) []Table {
+func (c *schema) tablesRead(f *flow) []Table {
 	var tables []Table
 	f.tree.root.walk(func(n *node) {
 		var table Table
@@ -112,7 +113,7 @@ func (c *catalog) tablesRead(f *flow) []Table {
 }
 
 // explainWhere returns the chosen flows, less those that the server cannot explain.
-func (c *catalog) explainWhere(ctx context.Context, chosen func(*flow) bool) ([]*flow, error) {
+func (c *schema) explainWhere(ctx context.Context, chosen func(*flow) bool) ([]*flow, error) {
 	var flows []*flow
 	for _, f := range c.flows {
 		if !chosen(f) {
@@ -128,7 +129,7 @@ func (c *catalog) explainWhere(ctx context.Context, chosen func(*flow) bool) ([]
 	return flows, nil
 }
 
-func (c *catalog) explain(ctx context.Context, f *flow) error {
+func (c *schema) explain(ctx context.Context, f *flow) error {
 	if f.explained {
 		return nil
 	}
@@ -160,9 +161,11 @@ func (c *catalog) explain(ctx context.Context, f *flow) error {
 	}
 	f.tree = parseQueryTree(texts)
 	// The server lists no columns for a parameterised view.
-	if e := c.tables[f.target]; e != nil && len(e.Parameters) > 0 {
-		e.Columns = f.tree.root.outputs()
-		e.Types = make([]string, len(e.Columns))
+	if e := c.tables[f.target]; e != nil && len(e.ParameterNames) > 0 {
+		e.Columns = nil
+		for _, name := range f.tree.root.outputs() {
+			e.Columns = append(e.Columns, catalog.Column{Name: name})
+		}
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package lineage tells where a table or a column comes from and where it goes, from the schema on the server.
 //
-// catalog.go lists the tables, and flows.go the queries between them. The server resolves a query into
+// schema.go lists the tables, and flows.go the queries between them. The server resolves a query into
 // a tree (querytree.go), through which trace.go follows one column. walk.go chains those steps.
 package lineage
 
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/nodes"
 )
 
@@ -78,7 +79,7 @@ func Of(ctx context.Context, set *nodes.Set, name string) (*Lineage, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := readCatalog(ctx, node)
+	c, err := readSchema(ctx, node)
 	if err != nil {
 		return nil, err
 	}
@@ -107,14 +108,14 @@ func Of(ctx context.Context, set *nodes.Set, name string) (*Lineage, error) {
 // fullestNode finds the node of a cluster that has the publishers, as the one with the most objects.
 func fullestNode(ctx context.Context, set *nodes.Set) (*nodes.Node, error) {
 	var fullest *nodes.Node
-	var most uint64
+	most := 0
 	for _, node := range set.Up() {
-		var objects uint64
-		if err := node.Server.QueryRow(ctx, "SELECT count() FROM system.tables WHERE database = ?", node.Front).Scan(&objects); err != nil {
-			return nil, fmt.Errorf("read the schema of %s: %w", node.Address, err)
+		objects, err := catalog.Read(ctx, node.Server, node.Front)
+		if err != nil {
+			return nil, err
 		}
-		if objects > most {
-			fullest, most = node, objects
+		if len(objects) > most {
+			fullest, most = node, len(objects)
 		}
 	}
 	if fullest == nil {
@@ -124,7 +125,7 @@ func fullestNode(ctx context.Context, set *nodes.Set) (*nodes.Node, error) {
 }
 
 // resolve goes by the names that exist, since any of them may hold a dot.
-func (c *catalog) resolve(ctx context.Context, name string) (Field, error) {
+func (c *schema) resolve(ctx context.Context, name string) (Field, error) {
 	names := slices.Sorted(maps.Keys(c.byName))
 	place, rest := longestAbove(names, c.node.Front+"."+name)
 	if place < 0 {
@@ -154,7 +155,7 @@ func (c *catalog) resolve(ctx context.Context, name string) (Field, error) {
 }
 
 // describe gives the nearest sources of each column of a table, and of its rows.
-func (c *catalog) describe(ctx context.Context, table Table) (columns []Column, filters []string, err error) {
+func (c *schema) describe(ctx context.Context, table Table) (columns []Column, filters []string, err error) {
 	for _, name := range append([]string{""}, c.columnsOf(table)...) {
 		steps, err := c.fieldsAbove(ctx, Field{Table: table, Column: name})
 		if err != nil {
@@ -178,7 +179,7 @@ func (c *catalog) describe(ctx context.Context, table Table) (columns []Column, 
 	return columns, filters, nil
 }
 
-func (c *catalog) jsonFields(steps []*Step) []string {
+func (c *schema) jsonFields(steps []*Step) []string {
 	var fields []string
 	for _, step := range steps {
 		if len(step.Next) == 0 && !step.Repeated && step.Role != filter && c.holdsJSON(step.Field) {

@@ -46,7 +46,7 @@ func (d demand) as(role string) demand {
 
 // A tracer follows expressions of one view back to the tables that it reads.
 type tracer struct {
-	*catalog
+	*schema
 	flow    *flow
 	arrayOf map[string]map[string]*node // The arrays that a lambda's parameters run through, by its id.
 	seen    map[visit]bool
@@ -59,8 +59,8 @@ type visit struct {
 }
 
 // trace returns what a flow reads for a field of its target, or for its rows if the field names no column.
-func (c *catalog) trace(f *flow, field Field) []use {
-	t := &tracer{catalog: c, flow: f, arrayOf: map[string]map[string]*node{}, seen: map[visit]bool{}}
+func (c *schema) trace(f *flow, field Field) []use {
+	t := &tracer{schema: c, flow: f, arrayOf: map[string]map[string]*node{}, seen: map[visit]bool{}}
 	if field.Column == "" {
 		t.rows(f.tree.root, demand{})
 	} else if place := slices.Index(f.tree.root.outputs(), field.Column); place >= 0 {

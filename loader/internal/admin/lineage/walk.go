@@ -52,7 +52,7 @@ func merged(steps []*Step) []*Step {
 	return unique
 }
 
-func (c *catalog) tablesAbove(ctx context.Context, field Field) ([]*Step, error) {
+func (c *schema) tablesAbove(ctx context.Context, field Field) ([]*Step, error) {
 	flows, err := c.into(ctx, field.Table, "")
 	steps := c.topicStep(field.Table, len(flows) == 0)
 	for _, f := range flows {
@@ -63,7 +63,7 @@ func (c *catalog) tablesAbove(ctx context.Context, field Field) ([]*Step, error)
 	return steps, err
 }
 
-func (c *catalog) tablesBelow(ctx context.Context, field Field) ([]*Step, error) {
+func (c *schema) tablesBelow(ctx context.Context, field Field) ([]*Step, error) {
 	flows, steps, err := c.onwards(ctx, field.Table)
 	for _, f := range flows {
 		if f.via != viaDefault || f.target != field.Table {
@@ -73,7 +73,7 @@ func (c *catalog) tablesBelow(ctx context.Context, field Field) ([]*Step, error)
 	return steps, err
 }
 
-func (c *catalog) fieldsAbove(ctx context.Context, field Field) ([]*Step, error) {
+func (c *schema) fieldsAbove(ctx context.Context, field Field) ([]*Step, error) {
 	flows, err := c.into(ctx, field.Table, field.Column)
 	steps := c.topicStep(field.Table, len(flows) == 0)
 	for _, f := range flows {
@@ -86,7 +86,7 @@ func (c *catalog) fieldsAbove(ctx context.Context, field Field) ([]*Step, error)
 	return steps, err
 }
 
-func (c *catalog) fieldsBelow(ctx context.Context, field Field) ([]*Step, error) {
+func (c *schema) fieldsBelow(ctx context.Context, field Field) ([]*Step, error) {
 	if field.Column == "" {
 		return nil, nil
 	}
@@ -108,7 +108,7 @@ func (c *catalog) fieldsBelow(ctx context.Context, field Field) ([]*Step, error)
 }
 
 // stepsTo returns a step for each way in which a flow uses a field for its target.
-func (c *catalog) stepsTo(f *flow, target, field Field) []*Step {
+func (c *schema) stepsTo(f *flow, target, field Field) []*Step {
 	var steps []*Step
 	for _, u := range c.trace(f, target) {
 		rest, isInside := below(field.Path, u.Path)
@@ -128,7 +128,7 @@ func (c *catalog) stepsTo(f *flow, target, field Field) []*Step {
 }
 
 // onwards returns the flows that read a table, and the step to its topic if it writes to Kafka.
-func (c *catalog) onwards(ctx context.Context, table Table) ([]*flow, []*Step, error) {
+func (c *schema) onwards(ctx context.Context, table Table) ([]*flow, []*Step, error) {
 	if table.IsTopic {
 		return nil, nil, nil
 	}
@@ -137,7 +137,7 @@ func (c *catalog) onwards(ctx context.Context, table Table) ([]*flow, []*Step, e
 	return flows, c.topicStep(table, isWritten), err
 }
 
-func (c *catalog) topicStep(table Table, wanted bool) []*Step {
+func (c *schema) topicStep(table Table, wanted bool) []*Step {
 	if topic, isKafka := c.topic(table); isKafka && wanted {
 		return []*Step{{Field: Field{Table: topic}}}
 	}

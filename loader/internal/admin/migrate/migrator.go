@@ -1,195 +1,104 @@
 // Package migrate brings databases to the schema in a tree of SQL files, while loaders run.
 //
-// A run is planned in full before anything changes: migrations.go and objects.go
-// find what differs and what must be refused, rehearse.go tries it on empty copies,
-// and steps.go turns it into statements, which plan.go prints or executes.
+// It reads a snapshot of the servers (read.go), lets package plan turn that and the files into steps,
+// makes the rehearsals that the plan asks for (rehearse.go), and executes the steps (execute.go).
 package migrate
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"runtime/debug"
 	"time"
 
-	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/plan"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqlfiles"
-	"skyhouse/loader/internal/common/database"
 )
 
-// Migrator applies one tree to one set of nodes.
+// Migrator applies one request to one set of nodes.
 type Migrator struct {
-	Nodes   *nodes.Set
-	Tree    *sqlfiles.Tree
-	Version string // Of this binary.
-
-	Publisher     string // Address of the node of a cluster that is to publish. If empty, the one that does.
-	StoragePolicy string // For the rollups that are kept longest. If empty, they stay where they are.
-
-	AllowDrop   bool // Data and objects may be dropped.
-	Overwrite   bool // Changes made on the server, from a folder or by a newer binary may be undone.
+	plan.Request
+	Nodes       *nodes.Set
 	LockTimeout time.Duration
+}
 
-	movesToCluster bool
+// A command is one way to change a schema.
+type command struct {
+	name string
+	read func(context.Context) (*snapshot.Snapshot, error)
+	plan func(plan.Request, *snapshot.Snapshot) (*plan.Plan, error)
+	// on is where the lock and the hold are taken.
+	on *nodes.Set
+}
+
+func (m *Migrator) up() command { return command{"migrate up", m.readForUp, plan.Up, m.Nodes} }
+
+// PlanUp returns what Up would do.
+func (m *Migrator) PlanUp(ctx context.Context) (*plan.Plan, error) {
+	p, _, err := m.prepare(ctx, m.up())
+	return p, err
 }
 
 // Up applies all that is pending, and returns what it did.
-func (m *Migrator) Up(ctx context.Context) (*Plan, error) {
-	return m.run(ctx, "migrate up", m.PlanUp)
+func (m *Migrator) Up(ctx context.Context) (*plan.Plan, error) { return m.run(ctx, m.up()) }
+
+// Down undoes the last count migrations of a series.
+func (m *Migrator) Down(ctx context.Context, series sqlfiles.Series, count int) (*plan.Plan, error) {
+	return m.run(ctx, command{"migrate down", m.readForDown, func(r plan.Request, s *snapshot.Snapshot) (*plan.Plan, error) {
+		return plan.Down(r, s, series, count)
+	}, m.Nodes})
 }
 
-// PlanUp returns what Up would do.
-func (m *Migrator) PlanUp(ctx context.Context) (*Plan, error) {
-	s, err := m.survey(ctx)
+// Force records a version of a series without running anything.
+func (m *Migrator) Force(ctx context.Context, series sqlfiles.Series, version int64) (*plan.Plan, error) {
+	return m.run(ctx, command{"migrate force", m.read, func(r plan.Request, s *snapshot.Snapshot) (*plan.Plan, error) {
+		return plan.Force(r, s, series, version)
+	}, m.Nodes})
+}
+
+// ToCluster makes the database of one node the first shard of the cluster, and then runs Up.
+func (m *Migrator) ToCluster(ctx context.Context) (*plan.Plan, error) {
+	move := command{"migrate to-cluster", m.read, plan.MoveToLocal, m.Nodes.All[0].Alone()}
+	p, _, err := m.prepare(ctx, move)
+	if err == nil && len(p.Steps) > 0 {
+		_, err = m.run(ctx, move)
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range s.locals {
-		t.keepTokensAsLong()
-		if err := t.joinShard(ctx, s.locals); err != nil {
-			return nil, err
-		}
-		t.compareMigrations()
-		if err := t.checkAdoption(ctx); err != nil {
-			return nil, err
-		}
-	}
-	s.checkFirstShard()
-	plan, err := m.plan(ctx, s, func(t *target) {
-		t.checkLogin(ctx)
-		t.compareObjects()
-		t.findRemoved()
-		t.noteSkipped()
-	})
+	return m.Up(ctx)
+}
+
+// Status compares every node with the tree. It changes nothing and takes no lock.
+func (m *Migrator) Status(ctx context.Context) ([]plan.NodeStatus, error) {
+	s, err := m.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	plan.holding(s.locals, s.steps(), true)
-	plan.later = s.tierSteps()
-	return plan, nil
+	return plan.Status(m.Request, s)
 }
 
-// plan lets compare find each database's changes to objects, and rehearses them with its migrations.
-func (m *Migrator) plan(ctx context.Context, s *survey, compare func(*target)) (*Plan, error) {
-	rehearsed := rehearsals{}
-	for _, t := range s.locals {
-		compare(t)
-		if err := rehearsed.once(ctx, t); err != nil {
-			return nil, err
+// prepare plans until the plan asks for no more rehearsals.
+func (m *Migrator) prepare(ctx context.Context, c command) (*plan.Plan, *snapshot.Snapshot, error) {
+	s, err := c.read(ctx)
+	for err == nil {
+		var p *plan.Plan
+		if p, err = c.plan(m.Request, s); err != nil || p.Rehearse == nil {
+			return p, s, err
 		}
-		t.checkWindows()
-		if err := t.compareTiers(ctx); err != nil {
-			return nil, err
-		}
+		s.Rehearsed[p.Rehearse.Key()], err = m.rehearse(ctx, p.Rehearse)
 	}
-	if _, err := newPlan(s.locals); err != nil {
-		return nil, err
-	}
-	for _, t := range s.fronts {
-		if err := s.wantFront(t); err != nil {
-			return nil, err
-		}
-		compare(t)
-		if err := rehearsed.once(ctx, t); err != nil {
-			return nil, err
-		}
-	}
-	plan, err := newPlan(s.all())
-	if err != nil {
-		return nil, err
-	}
-	return plan, m.checkNodesUp(plan)
+	return nil, nil, err
 }
 
-func (t *target) isEmpty() bool {
-	return len(t.records) == 0 && isSubset(t.tables.names(), []string{migrationsTable, objectsTable, leasesTable})
-}
-
-func (t *target) noteSkipped() {
-	if len(t.skipped) > 0 {
-		t.note("nothing is published to Kafka, since this user sees no named collection %[1]s on %[2]s. "+
-			"Run CREATE NAMED COLLECTION %[1]s AS kafka_broker_list = 'HOST:9092' there, then `skyhouse migrate up` again", sqlfiles.KafkaCollection, t.node.Address)
-	}
-}
-
-// run plans under the lock, and executes the plan.
-func (m *Migrator) run(ctx context.Context, reason string, planner func(context.Context) (*Plan, error)) (*Plan, error) {
-	first, err := m.prepareLock(ctx, planner)
-	if err != nil {
-		return nil, err
-	}
-	lock, err := lease.Lock(ctx, m.Nodes.Up(), reason, m.LockTimeout)
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Release()
-	ctx = lock.Context()
-
-	plan := first
-	if first == nil || !m.isStillNew(ctx) {
-		if plan, err = planner(ctx); err != nil {
-			return nil, err
-		}
-		if err := execute(ctx, plan.setup); err != nil {
-			return nil, err
+// Stamp adds to the version of this binary the time of its commit, which orders builds that have no release number.
+func Stamp(version string) string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				return version + " of " + setting.Value
+			}
 		}
 	}
-	if err := plan.executeHeld(ctx, reason); err != nil {
-		return nil, err
-	}
-	return plan, execute(ctx, plan.later)
-}
-
-func (p *Plan) executeHeld(ctx context.Context, reason string) error {
-	if len(p.held) > 0 {
-		hold, err := lease.Hold(ctx, p.held, reason, p.need)
-		if err != nil {
-			return err
-		}
-		defer hold.Release()
-	}
-	// Not under the hold's context: the first steps write a pause that does not run out.
-	err := execute(ctx, p.steps)
-	if err == nil || p.need == 0 {
-		return err
-	}
-	err = fmt.Errorf("%w\nLoading is paused until `skyhouse %s` completes: mend the cause and run it again", err, reason)
-	if slices.ContainsFunc(p.targets, (*target).goesDown) {
-		return fmt.Errorf("%w\nN counts from the present version, so the same N may undo too much: see `skyhouse migrate status` first. "+
-			"If no migration is left to undo, `skyhouse migrate up` without their files ends the pause", err)
-	}
-	return err
-}
-
-// prepareLock creates the lock's table where it is missing. It plans first, so
-// that a run that is refused leaves nothing behind, and returns that plan.
-func (m *Migrator) prepareLock(ctx context.Context, planner func(context.Context) (*Plan, error)) (*Plan, error) {
-	if m.canLock(ctx) {
-		return nil, nil
-	}
-	plan, err := planner(ctx)
-	if err != nil {
-		if m.canLock(ctx) {
-			return nil, nil // We saw another migrator's first run half done.
-		}
-		return nil, err
-	}
-	if err := execute(ctx, plan.setup); err != nil || slices.ContainsFunc(plan.targets, func(t *target) bool { return len(t.records) > 0 }) {
-		return nil, err
-	}
-	return plan, nil
-}
-
-func (m *Migrator) canLock(ctx context.Context) bool {
-	return !slices.ContainsFunc(m.Nodes.Up(), func(node *nodes.Node) bool {
-		return node.Server.Exec(ctx, "SELECT holder, kind, reason, expires_at FROM "+database.Identifier(node.Database)+".schema_leases LIMIT 0") != nil
-	})
-}
-
-// isStillNew reports whether no other migrator has begun since the first plan.
-func (m *Migrator) isStillNew(ctx context.Context) bool {
-	return !slices.ContainsFunc(m.Nodes.Up(), func(node *nodes.Node) bool {
-		var records uint64
-		return node.Conn.QueryRow(ctx, "SELECT count() FROM schema_objects").Scan(&records) != nil || records > 0
-	})
+	return version
 }

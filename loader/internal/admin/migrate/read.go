@@ -4,146 +4,181 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/plan"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/nodes"
-	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
 
-// catalog holds CREATE statements, as the server gives them back, by name.
-type catalog map[string]sqltext.Statement
-
-func (c catalog) has(name string) bool { return !c[name].IsEmpty() }
-
-func (c catalog) stores(name string) bool {
-	engine, _ := c[name].Engine()
-	return sqlfiles.StoresData(engine)
-}
-
-func (c catalog) names() []string { return slices.Sorted(maps.Keys(c)) }
-
-// server is what matters of a node outside our databases.
-type server struct {
-	hasKafka  bool
-	hasLogin  bool
-	functions catalog
-	// replicaName is the macro that names the server in Keeper. A literal would break a copied CREATE.
-	replicaName string
-}
-
-func readServer(ctx context.Context, node *nodes.Node) (*server, error) {
-	if err := cmp.Or(node.CheckRelease(), node.CheckHosting(ctx)); err != nil {
-		return nil, err
-	}
-	s := &server{}
-	var collections []string
-	if err := node.Server.QueryRow(ctx, "SELECT groupArray(name) FROM system.named_collections").Scan(&collections); err != nil {
-		return nil, fmt.Errorf("read system.named_collections on %s: %w", node.Address, err)
-	}
-	if node.Replicated {
-		err := node.Server.QueryRow(ctx, "SELECT if(countIf(macro = 'replica') > 0, '{replica}', '{server_uuid}') FROM system.macros").Scan(&s.replicaName)
-		if err != nil {
-			return nil, fmt.Errorf("read system.macros on %s: %w", node.Address, err)
+// read takes the snapshot that every command needs.
+func (m *Migrator) read(ctx context.Context) (*snapshot.Snapshot, error) {
+	s := &snapshot.Snapshot{Cluster: m.Nodes.Cluster, Rehearsed: map[string]snapshot.Outcome{}}
+	for _, node := range m.Nodes.All {
+		n := &snapshot.Node{Place: node.Place, Login: node.Login()}
+		s.Nodes = append(s.Nodes, n)
+		if node.Down != nil {
+			continue
 		}
-	}
-	s.hasKafka, s.hasLogin = slices.Contains(collections, sqlfiles.KafkaCollection), slices.Contains(collections, scratch.LoginCollection)
-	var err error
-	s.functions, err = readCatalog(ctx, node, "SELECT name, "+reprinted("create_query")+" AS definition FROM system.functions WHERE origin = 'SQLUserDefined'")
-	return s, err
-}
-
-// reprinted makes a definition comparable with one that another release of ClickHouse printed.
-func reprinted(column string) string {
-	return fmt.Sprintf("ifNull(formatQuerySingleLineOrNull(%s), %[1]s)", column)
-}
-
-func readCatalog(ctx context.Context, node *nodes.Node, query string, args ...any) (catalog, error) {
-	var rows []struct {
-		Name       string `ch:"name"`
-		Definition string `ch:"definition"`
-	}
-	if err := node.Server.Select(ctx, &rows, query, args...); err != nil {
-		return nil, fmt.Errorf("read the schema of %s: %w", node.Address, err)
-	}
-	c := catalog{}
-	for _, row := range rows {
-		c[row.Name] = sqltext.Of(row.Definition)
-	}
-	return c, nil
-}
-
-func readTables(ctx context.Context, node *nodes.Node, name string) (catalog, error) {
-	return readCatalog(ctx, node, "SELECT name, "+reprinted("create_table_query")+" AS definition FROM system.tables WHERE database = ?", name)
-}
-
-// state is one database as it stands.
-type state struct {
-	tables  catalog // Views and dictionaries too.
-	records map[string]record
-	version int64
-	dirty   bool
-	paused  bool // An earlier run left the loaders paused.
-}
-
-func readState(ctx context.Context, node *nodes.Node, name string) (*state, error) {
-	tables, err := readTables(ctx, node, name)
-	if err != nil {
-		return nil, err
-	}
-	s := &state{tables: tables, records: map[string]record{}}
-	if err := s.checkBookkeeping(name); err != nil {
-		return nil, err
-	}
-	prefix := database.Identifier(name) + "."
-	var records []record
-	if tables.has(objectsTable) {
-		err = node.Server.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state, "+reprinted("definition")+" AS definition) FROM "+prefix+objectsTable+" FINAL")
-	}
-	for _, r := range records {
-		s.records[r.Name] = r
-	}
-	if err == nil && tables.stores(migrationsTable) {
-		err = node.Server.QueryRow(ctx, "SELECT greatest(argMax(version, sequence), 0), toBool(argMax(dirty, sequence)) FROM "+prefix+migrationsTable).Scan(&s.version, &s.dirty)
-	}
-	if err == nil && tables.stores(leasesTable) {
-		err = node.Server.QueryRow(ctx, "SELECT toBool(count()) FROM "+prefix+leasesTable+" FINAL WHERE holder = "+database.Literal(lease.HalfAppliedHolder)+" AND expires_at > now64()").Scan(&s.paused)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the schema's records in %s on %s: %w", name, node.Address, err)
+		if err := cmp.Or(node.CheckRelease(), node.CheckHosting(ctx)); err != nil {
+			return nil, err
+		}
+		if err := readNode(ctx, node.Server, n); err != nil {
+			return nil, fmt.Errorf("read the schema on %s: %w", node.Address, err)
+		}
 	}
 	return s, nil
 }
 
-// checkBookkeeping refuses another program's tables of the same names as ours.
-func (s *state) checkBookkeeping(databaseName string) error {
-	for _, text := range bookkeeping {
-		ours := sqltext.Of(text)
-		name := ours.Header().Name
-		if s.tables.has(name) && !isSubset(ours.ColumnNames(), s.tables[name].ColumnNames()) {
-			return fmt.Errorf("%s.%s belongs to another program: give skyhouse a database of its own", databaseName, name)
+func readNode(ctx context.Context, conn driver.Conn, n *snapshot.Node) (err error) {
+	err = conn.QueryRow(ctx, "SELECT countIf(name = ?) > 0, countIf(name = ?) > 0 FROM system.named_collections",
+		sqlfiles.KafkaCollection, sqlfiles.LoginCollection).Scan(&n.HasKafka, &n.HasLogin)
+	if err == nil && n.Replicated {
+		err = conn.QueryRow(ctx, "SELECT if(countIf(macro = 'replica') > 0, '{replica}', '{server_uuid}') FROM system.macros").Scan(&n.ReplicaName)
+	}
+	if err != nil {
+		return err
+	}
+	if n.Functions, err = catalog.Functions(ctx, conn); err != nil {
+		return err
+	}
+	if n.Local, err = readDatabase(ctx, conn, n, n.Database); err != nil {
+		return err
+	}
+	if n.Front != n.Database {
+		n.InFront, err = readDatabase(ctx, conn, n, n.Front)
+		return err
+	}
+	twin, isLocal := strings.CutSuffix(n.Database, nodes.LocalSuffix)
+	if !isLocal {
+		twin += nodes.LocalSuffix
+	}
+	tables, err := catalog.Read(ctx, conn, twin, snapshot.Bookkeeping.Names()...)
+	n.Twin = tables.Definitions()
+	return err
+}
+
+func readDatabase(ctx context.Context, conn driver.Conn, node *snapshot.Node, name string) (*snapshot.Database, error) {
+	tables, err := catalog.Read(ctx, conn, name)
+	d := &snapshot.Database{
+		Node: node, Name: name, Tables: tables.Definitions(),
+		Records: map[string]snapshot.Record{}, Versions: map[sqlfiles.Series]snapshot.Version{},
+	}
+	if err != nil || d.ForeignTable() != "" {
+		return d, err
+	}
+	prefix := database.Identifier(name) + "."
+	var records []snapshot.Record
+	if d.Stores(snapshot.ObjectsTable) {
+		err = conn.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state, "+catalog.Reprinted("definition")+" AS definition) FROM "+prefix+snapshot.ObjectsTable+" FINAL")
+	}
+	for _, r := range records {
+		d.Records[r.Name] = r
+	}
+	for _, series := range sqlfiles.AllSeries {
+		if err == nil && d.Stores(string(series)) {
+			var v snapshot.Version
+			err = conn.QueryRow(ctx, "SELECT greatest(argMax(version, sequence), 0), toBool(argMax(dirty, sequence)) FROM "+prefix+string(series)).Scan(&v.Number, &v.Dirty)
+			d.Versions[series] = v
 		}
 	}
-	return nil
+	if err == nil && d.Stores(snapshot.LeasesTable) {
+		err = conn.QueryRow(ctx, "SELECT count() > 0 FROM "+prefix+snapshot.LeasesTable+" FINAL WHERE holder = "+database.Literal(lease.HalfAppliedHolder)+" AND expires_at > now64()").Scan(&d.Paused)
+	}
+	return d, err
 }
 
-func isSubset(some, all []string) bool {
-	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
+func (m *Migrator) readForDown(ctx context.Context) (*snapshot.Snapshot, error) {
+	return m.readWith(ctx, func(node *nodes.Node, n *snapshot.Node, _ *snapshot.Snapshot) error {
+		return readOutside(ctx, node, n.Local)
+	})
 }
 
-func (s *state) sortedRecords() []record {
-	return slices.SortedFunc(maps.Values(s.records), func(a, b record) int { return strings.Compare(a.Name, b.Name) })
+// readForUp adds what is slow to read or needs Keeper, where the plan will want it.
+func (m *Migrator) readForUp(ctx context.Context) (*snapshot.Snapshot, error) {
+	return m.readWith(ctx, func(node *nodes.Node, n *snapshot.Node, s *snapshot.Snapshot) (err error) {
+		m.tryLogin(ctx, node, n.Local)
+		if n.InFront != nil {
+			m.tryLogin(ctx, node, n.InFront)
+		}
+		if m.StoragePolicy != "" {
+			n.Policies, err = readPolicies(ctx, node)
+		}
+		if err != nil || !n.Local.IsMigrated() {
+			return err
+		}
+		if slices.ContainsFunc(s.Up(), func(other *snapshot.Node) bool { return other.Shard == n.Shard && !other.Local.IsMigrated() }) {
+			n.Replication, err = readReplication(ctx, node)
+		}
+		if err == nil && slices.ContainsFunc(m.Tree.Migrations, func(migration sqlfiles.Migration) bool { return !n.Local.HasRun(migration) }) {
+			err = readOutside(ctx, node, n.Local)
+		}
+		return err
+	})
 }
 
-// hasRun reports whether a migration is known to have ended.
-func (s *state) hasRun(version int64) bool {
-	return version < s.version || version == s.version && !s.dirty
+func (m *Migrator) readWith(ctx context.Context, more func(*nodes.Node, *snapshot.Node, *snapshot.Snapshot) error) (*snapshot.Snapshot, error) {
+	s, err := m.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range s.Up() {
+		if err := more(m.Nodes.At(n.Address), n, s); err != nil {
+			return nil, fmt.Errorf("read the schema on %s: %w", n.Address, err)
+		}
+	}
+	return s, nil
 }
 
-func migrationName(version int64) string { return strconv.FormatInt(version, 10) }
+// tryLogin loads one dictionary, since the password that they were all given may have changed.
+func (m *Migrator) tryLogin(ctx context.Context, node *nodes.Node, d *snapshot.Database) {
+	at := slices.IndexFunc(m.Tree.Objects, func(o sqlfiles.Object) bool {
+		return o.SQL.NeedsLogin() && d.Tables.Has(o.Name) && d.Records[o.Name].IsOurs()
+	})
+	d.StaleLogin = at >= 0 && !d.Node.HasLogin && isRefusedLogin(node.ConnTo(d.Name).Exec(ctx, plan.ReloadDictionary(m.Tree.Objects[at].Name)))
+}
+
+func readOutside(ctx context.Context, node *nodes.Node, d *snapshot.Database) error {
+	views, err := catalog.ReadViewsOver(ctx, node.Server, d.Name)
+	d.Outside = catalog.Definitions{}
+	for _, view := range views {
+		if view.Database != node.Front {
+			d.Outside[view.Database+"."+view.Name] = sqltext.Of(view.Definition)
+		}
+	}
+	return err
+}
+
+func readPolicies(ctx context.Context, node *nodes.Node) (map[string]snapshot.Policy, error) {
+	var rows []struct {
+		Name    string   `ch:"policy_name"`
+		Volumes []string `ch:"volumes"`
+		Disks   []string `ch:"all_disks"`
+	}
+	err := node.Server.Select(ctx, &rows, `
+		SELECT policy_name, arraySort(groupArray((volume_priority, volume_name))).2 AS volumes, groupArrayArray(disks) AS all_disks
+		FROM system.storage_policies GROUP BY policy_name`)
+	policies := map[string]snapshot.Policy{}
+	for _, row := range rows {
+		policies[row.Name] = snapshot.Policy{Volumes: row.Volumes, Disks: row.Disks}
+	}
+	return policies, err
+}
+
+func readReplication(ctx context.Context, node *nodes.Node) (r snapshot.Replication, err error) {
+	err = node.Server.QueryRow(ctx, `
+		SELECT
+			mapFromArrays(groupArray(table), groupArray(zookeeper_path)),
+			groupUniqArrayArray(mapKeys(mapFilter((_, is_active) -> NOT is_active, replica_is_active))),
+			arraySort(groupArrayIf(table, inserts_in_queue > 0))
+		FROM system.replicas WHERE database = ?`, node.Database).Scan(&r.Paths, &r.Down, &r.Fetching)
+	return r, err
+}

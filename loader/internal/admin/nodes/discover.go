@@ -2,9 +2,10 @@ package nodes
 
 import (
 	"context"
-	"fmt"
 
-	"skyhouse/loader/internal/admin/sqltext"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/common/database"
 )
 
@@ -21,10 +22,16 @@ func Discover(ctx context.Context, config database.Config) (*Set, error) {
 		return nil, err
 	}
 	defer func() { _ = conn.Close() }()
-	var definition string
-	err = conn.QueryRow(ctx, "SELECT any(create_table_query) FROM system.tables WHERE database = ? AND name = 'schema_migrations'", front).Scan(&definition)
+	cluster, err := ClusterOf(ctx, conn, front)
 	if err != nil {
-		return nil, fmt.Errorf("read the tables of %s: %w", front, err)
+		return nil, err
 	}
-	return Resolve(ctx, config, sqltext.Of(definition).Cluster())
+	return Resolve(ctx, config, cluster)
+}
+
+// ClusterOf returns the cluster that a database is spread over, or "".
+func ClusterOf(ctx context.Context, conn driver.Conn, databaseName string) (string, error) {
+	const marker = "schema_migrations"
+	tables, err := catalog.Read(ctx, conn, databaseName, marker)
+	return tables.Definitions()[marker].Cluster(), err
 }

@@ -13,16 +13,15 @@ import (
 	"skyhouse/loader/internal/common/database"
 )
 
-// WithOwnLogin makes a dictionary that needs a login use ours, if we have a password.
-// The statement shows sqltext.Hidden in its place, as ClickHouse does.
-func (n *Node) WithOwnLogin(statement sqltext.Statement) sqltext.Statement {
+// Login returns the user as whom dictionaries must log in, or "" if we have no password.
+func (n *Node) Login() string {
 	if n.options.Auth.Password == "" {
-		return statement
+		return ""
 	}
-	return statement.WithUser(cmp.Or(n.options.Auth.Username, "default"))
+	return cmp.Or(n.options.Auth.Username, "default")
 }
 
-// Exec runs a statement, with our password where WithOwnLogin left room for it. No error quotes the password.
+// Exec runs a statement, with our password where a dictionary has sqltext.Hidden in its place. No error quotes the password.
 func (n *Node) Exec(ctx context.Context, conn driver.Conn, sql string) error {
 	password := n.options.Auth.Password
 	revealed := sql

@@ -20,8 +20,8 @@ import (
 // LocalSuffix ends the name of the database that holds a cluster node's own data.
 const LocalSuffix = "_local"
 
-// Node is one server.
-type Node struct {
+// A Place is where a server stands in a schema.
+type Place struct {
 	Address        string
 	Shard, Replica int    // From 1.
 	Replicated     bool   // Whether its shard has other replicas.
@@ -29,6 +29,11 @@ type Node struct {
 	Front          string // The database of the DSN. On one node it is Database.
 	Down           error  // Why it cannot be reached, or nil.
 	Version        string // Of ClickHouse.
+}
+
+// Node is one server.
+type Node struct {
+	Place
 
 	// Conn uses Database and FrontConn uses Front. Server works before either exists.
 	Conn, FrontConn, Server driver.Conn
@@ -54,7 +59,9 @@ func Resolve(ctx context.Context, config database.Config, cluster string) (*Set,
 		options.Settings = clickhouse.Settings{}
 	}
 	options.Settings["format_display_secrets_in_show_and_select"] = 0 // Definitions are copied to schema_objects.
-	first := &Node{Address: strings.Join(options.Addr, ","), Shard: 1, Replica: 1, Database: options.Auth.Database, Front: options.Auth.Database, options: *options}
+	first := &Node{options: *options, Place: Place{
+		Address: strings.Join(options.Addr, ","), Shard: 1, Replica: 1, Database: options.Auth.Database, Front: options.Auth.Database,
+	}}
 	if cluster == "" && len(options.Addr) > 1 {
 		return nil, fmt.Errorf("--clickhouse names several servers (%s): add --cluster NAME, or name one", first.Address)
 	}
@@ -102,11 +109,11 @@ func (n *Node) members(ctx context.Context, cluster string) ([]*Node, error) {
 	}
 	var members []*Node
 	for _, row := range rows {
-		member := &Node{
+		member := &Node{options: n.options, Place: Place{
 			Address: net.JoinHostPort(row.Host, strconv.Itoa(int(row.Port))),
 			Shard:   int(row.Shard), Replica: int(row.Replica), Replicated: row.Replicas > 1,
-			Database: n.Front + LocalSuffix, Front: n.Front, options: n.options,
-		}
+			Database: n.Front + LocalSuffix, Front: n.Front,
+		}}
 		if member.Replicated && !row.Internal {
 			return nil, fmt.Errorf("shard %d of cluster %s has replicas but not internal_replication: set it to true in remote_servers", row.Shard, cluster)
 		}
@@ -135,7 +142,7 @@ func (n *Node) connect(ctx context.Context) (err error) {
 }
 
 // Release is the node's release of ClickHouse.
-func (n *Node) Release() database.Release { return database.ReleaseOf(n.Version) }
+func (n Place) Release() database.Release { return database.ReleaseOf(n.Version) }
 
 // IsHTTP reports whether the node is reached over HTTP, not the native protocol.
 func (n *Node) IsHTTP() bool { return n.options.Protocol == clickhouse.HTTP }
@@ -175,6 +182,17 @@ func (n *Node) CheckHosting(ctx context.Context) error {
 // Open returns a connection to another database of the node. It dials on first use.
 func (n *Node) Open(name string) (driver.Conn, error) { return clickhouse.Open(n.optionsFor(name)) }
 
+// ConnTo returns the connection that uses Database or Front, or else Server.
+func (n *Node) ConnTo(databaseName string) driver.Conn {
+	switch databaseName {
+	case n.Database:
+		return n.Conn
+	case n.Front:
+		return n.FrontConn
+	}
+	return n.Server
+}
+
 // OpenAs connects to the node as another user.
 func (n *Node) OpenAs(ctx context.Context, user, password string) (driver.Conn, error) {
 	options := n.optionsFor("system")
@@ -190,7 +208,7 @@ func (n *Node) Alone() *Set {
 }
 
 // KeeperPath is where the replicas of the node's shard keep a table.
-func (n *Node) KeeperPath(cluster, table string) string {
+func (n Place) KeeperPath(cluster, table string) string {
 	return fmt.Sprintf("/clickhouse/tables/%s/%d/%s/%s", url.PathEscape(cluster), n.Shard, url.PathEscape(n.Database), url.PathEscape(table))
 }
 
@@ -206,6 +224,11 @@ func (n *Node) close() {
 			_ = conn.Close()
 		}
 	}
+}
+
+// At returns the node with an address.
+func (s *Set) At(address string) *Node {
+	return s.All[slices.IndexFunc(s.All, func(n *Node) bool { return n.Address == address })]
 }
 
 // Up returns the nodes that answered.

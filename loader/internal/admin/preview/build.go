@@ -1,15 +1,18 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // maxLookupRows bounds the copy of a table that the views look things up in.
@@ -40,31 +43,32 @@ func (s *stage) build(ctx context.Context, p *plan) error {
 			return err
 		}
 	}
-	return s.stopExpiry(ctx)
+	return nil
 }
 
 // fillLookup copies the live rows of a table that the sample does not fill, such as a table of settings.
 func (s *stage) fillLookup(ctx context.Context, p *plan, name string) error {
-	live := s.live[name]
-	if engine, _ := sqltext.Of(live.Definition).Engine(); !sqlfiles.StoresData(engine) || engine == "Set" || slices.Contains(p.filled, name) {
+	live := s.live.Find(name)
+	if !sqlfiles.StoresData(live.Engine) || live.Engine == "Set" || slices.Contains(p.filled, name) || slices.Contains(ledger.LandingTables, name) {
 		return nil
 	}
-	var columns []string
-	var rows uint64
-	from := database.Identifier(s.Node.Database) + "." + database.Identifier(name)
-	if live.InFront {
-		from = database.Identifier(s.Node.Front) + "." + database.Identifier(name)
-	}
-	err := s.copy.Conn.QueryRow(ctx, `
-		SELECT groupArray(name), assumeNotNull((SELECT count() FROM `+from+`))
-		FROM system.columns
-		WHERE database = currentDatabase() AND table = `+database.Literal(name)+` AND default_kind IN ('', 'DEFAULT')`).Scan(&columns, &rows)
+	// On a cluster, a Distributed table in front gives the rows of all shards.
+	inFront, err := catalog.Read(ctx, s.Node.Server, s.Node.Front, name)
 	if err != nil {
+		return err
+	}
+	from := database.Identifier(cmp.Or(inFront.Find(name).Database, live.Database)) + "." + database.Identifier(name)
+	var rows uint64
+	if err := s.copy.Conn.QueryRow(ctx, "SELECT count() FROM "+from).Scan(&rows); err != nil {
 		return fmt.Errorf("read %s: %w", name, err)
 	}
+	copied, err := catalog.Read(ctx, s.copy.Conn, "", name)
+	if err != nil {
+		return err
+	}
 	var shared []string
-	for _, column := range columns {
-		if slices.Contains(live.Columns, column) {
+	for _, column := range copied.Find(name).ColumnNames("", "DEFAULT") {
+		if slices.Contains(live.ColumnNames("", "DEFAULT"), column) {
 			shared = append(shared, database.Identifier(column))
 		}
 	}
@@ -81,15 +85,12 @@ func (s *stage) fillLookup(ctx context.Context, p *plan, name string) error {
 }
 
 // stopExpiry switches merges off, since it is a merge that would drop old rows before they are read.
-func (s *stage) stopExpiry(ctx context.Context) error {
-	var tables []string
-	err := s.copy.Conn.QueryRow(ctx, `
-		SELECT groupArray(name) FROM system.tables
-		WHERE database = currentDatabase() AND engine LIKE '%MergeTree' AND create_table_query LIKE '% TTL %'`).Scan(&tables)
-	for _, table := range tables {
-		if err == nil {
-			err = s.exec(ctx, "ALTER TABLE "+database.Identifier(table)+" MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0")
+func (s *stage) stopExpiry(ctx context.Context, copied catalog.Tables) error {
+	var statements []string
+	for _, table := range copied {
+		if strings.HasSuffix(table.Engine, "MergeTree") && strings.Contains(table.Definition, " TTL ") {
+			statements = append(statements, "ALTER TABLE "+database.Identifier(table.Name)+" MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0")
 		}
 	}
-	return err
+	return s.exec(ctx, statements...)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
@@ -19,22 +20,15 @@ type plan struct {
 	filled     []string // The stored tables that the insert reaches, nearest first.
 }
 
-type liveTable struct {
-	Name       string   `ch:"name"`
-	Definition string   `ch:"create_table_query"`
-	Columns    []string `ch:"columns"`
-	InFront    bool     `ch:"in_front"` // On a cluster, whether a Distributed table gives its rows from all shards.
-}
-
 func (s *stage) plan(ctx context.Context) (*plan, error) {
-	if err := s.readLive(ctx); err != nil {
+	var err error
+	if s.live, err = catalog.Read(ctx, s.Node.Server, s.Node.Database); err != nil {
 		return nil, err
 	}
 	tree := s.Tree
-	var err error
-	switch _, migrated := s.live[s.Landing]; {
+	switch {
 	case tree != nil:
-	case migrated:
+	case s.live.Find(s.Landing).Name != "":
 		tree, err = s.liveTree()
 	default:
 		s.note("database %s has no table %s, so this is what the built-in SQL gives", s.Node.Front, s.Landing)
@@ -53,6 +47,7 @@ func (s *stage) plan(ctx context.Context) (*plan, error) {
 			p.needed[view.Name] = true
 		}
 	}
+	p.needed[recordTimes] = true
 	for _, object := range slices.Backward(tree.Objects) {
 		if p.needed[object.Name] {
 			for _, name := range object.Mentions {
@@ -99,29 +94,14 @@ func keepsRows(object sqlfiles.Object) bool {
 	return object.Kind == sqltext.MaterializedView || strings.HasSuffix(engine, "MergeTree") || engine == "Memory"
 }
 
-func (s *stage) readLive(ctx context.Context) error {
-	var tables []liveTable
-	err := s.Node.Server.Select(ctx, &tables, `
-		SELECT name, create_table_query, columns, toBool(name IN (SELECT name FROM system.tables WHERE database = $2)) AS in_front
-		FROM system.tables AS t
-		LEFT JOIN (
-			SELECT table, groupArrayIf(name, default_kind IN ('', 'DEFAULT')) AS columns FROM system.columns WHERE database = $1 GROUP BY table
-		) AS c ON c.table = t.name
-		WHERE database = $1 AND NOT startsWith(name, '.')`, s.Node.Database, s.Node.Front)
-	if err != nil {
-		return fmt.Errorf("read the schema of %s: %w", s.Node.Database, err)
-	}
-	s.live = map[string]liveTable{}
-	for _, table := range tables {
-		s.live[table.Name] = table
-	}
-	return nil
-}
-
 // liveTree needs no functions, since the server has put their bodies into the views.
 func (s *stage) liveTree() (*sqlfiles.Tree, error) {
 	var objects sqlfiles.Objects
-	for name, table := range s.live {
+	for _, table := range s.live {
+		name := table.Name
+		if strings.HasPrefix(name, ".") { // It comes with its materialized view.
+			continue
+		}
 		object := sqlfiles.NewObject(sqlfiles.File{Path: name, SQL: sqltext.Of(table.Definition).Requalify(s.Node.Front, s.Node.Database)})
 		// Written anew, a view is free of its definer, whom we may have no right to name.
 		switch targetDatabase, target := object.SQL.Target(); {
@@ -133,22 +113,19 @@ func (s *stage) liveTree() (*sqlfiles.Tree, error) {
 		}
 		objects = append(objects, object)
 	}
-	slices.SortFunc(objects, func(a, b sqlfiles.Object) int { return strings.Compare(a.Name, b.Name) })
 	sorted, err := objects.Sorted()
 	return &sqlfiles.Tree{Objects: sorted}, err
 }
 
-// publishersLedger gets rows from every insert, and they say nothing of a sample.
-const publishersLedger = "rollup_minutes"
-
 // shown lists the tables to read, with a rollup's view in place of its states.
-func (p *plan) shown(only []string) ([]string, error) {
+// A table that welcomes repeats keeps track of inserts, and says nothing of a sample.
+func (p *plan) shown(tables catalog.Definitions, only []string) ([]string, error) {
 	var names []string
 	for _, name := range p.filled {
 		if view, found := p.objects.Find(strings.TrimSuffix(name, sqlfiles.StateSuffix)); found && view.Kind == sqltext.View {
 			name = view.Name
 		}
-		if name != publishersLedger {
+		if !sqlfiles.WelcomesRepeats(tables[name]) {
 			names = append(names, name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
@@ -16,6 +17,9 @@ import (
 
 // lifetime bounds a preview, and so how long the copy of a killed one is kept.
 const lifetime = 10 * time.Minute
+
+// recordTimes is the view that gives each landed record its time.
+const recordTimes = "landed_records"
 
 // Request says what to preview.
 type Request struct {
@@ -38,7 +42,7 @@ type stage struct {
 	Request
 	Result
 	copy *scratch.Database
-	live map[string]liveTable
+	live catalog.Tables
 }
 
 // Run leaves nothing on the server, even if ctx ends.
@@ -50,10 +54,6 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown, err := plan.shown(s.Only)
-	if err != nil {
-		return nil, err
-	}
 	if s.copy, err = scratch.New(context.WithoutCancel(ctx), s.Node, lifetime); err != nil {
 		return nil, err
 	}
@@ -61,10 +61,21 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	if err := s.build(ctx, plan); err != nil {
 		return nil, err
 	}
+	copied, err := catalog.Read(ctx, s.copy.Conn, "")
+	if err != nil {
+		return nil, err
+	}
+	shown, err := plan.shown(copied.Definitions(), s.Only)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.stopExpiry(ctx, copied); err != nil {
+		return nil, err
+	}
 	if err := s.load(ctx, plan); err != nil {
 		return nil, fmt.Errorf("load the sample: %w", err)
 	}
-	return &s.Result, s.readTables(ctx, shown)
+	return &s.Result, s.readTables(ctx, copied, shown)
 }
 
 func (s *stage) note(format string, args ...any) {
@@ -116,7 +127,7 @@ func (s *stage) load(ctx context.Context, plan *plan) error {
 		"INSERT INTO "+landingTable+" SELECT * FROM preview_sample",
 		`CREATE TABLE preview_ages ENGINE = Memory AS
 		SELECT kafka_offset, event_time AS time
-		FROM landed_records
+		FROM `+recordTimes+`
 		WHERE kafka_offset IN (SELECT kafka_offset FROM ods_rejected WHERE reason = 'too_old')`)
 	if err != nil {
 		return err

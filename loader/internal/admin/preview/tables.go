@@ -10,6 +10,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/terminal"
 )
@@ -22,7 +23,7 @@ type Table struct {
 	Rows    []string // JSON objects, fewer than Total if the request bounds them.
 }
 
-func (s *stage) readTables(ctx context.Context, names []string) error {
+func (s *stage) readTables(ctx context.Context, copied catalog.Tables, names []string) error {
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
 		"final": 1,
 		"output_format_json_quote_64bit_integers":   0,
@@ -30,7 +31,7 @@ func (s *stage) readTables(ctx context.Context, names []string) error {
 		"output_format_json_validate_utf8":          1,
 	}))
 	for _, name := range names {
-		table, err := s.readTable(ctx, name)
+		table, err := s.readTable(ctx, copied.Find(name))
 		if err != nil {
 			return fmt.Errorf("read %s: %w", name, s.copy.Explain(err))
 		}
@@ -39,20 +40,16 @@ func (s *stage) readTables(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (s *stage) readTable(ctx context.Context, name string) (Table, error) {
-	table := Table{Name: name}
-	var types []string
-	err := s.copy.Conn.QueryRow(ctx, `
-		SELECT groupArray(name), groupArray(type) FROM system.columns
-		WHERE database = currentDatabase() AND table = ? AND default_kind != 'EPHEMERAL'`, name).Scan(&table.Columns, &types)
-	if err != nil {
-		return table, err
-	}
+func (s *stage) readTable(ctx context.Context, copied catalog.Table) (Table, error) {
+	table := Table{Name: copied.Name}
 	var columns, values []string
-	for i, column := range table.Columns {
-		column = database.Identifier(column)
-		columns = append(columns, column)
-		if strings.HasPrefix(types[i], "AggregateFunction") {
+	for _, c := range copied.Columns {
+		if c.DefaultKind == "EPHEMERAL" {
+			continue
+		}
+		column := database.Identifier(c.Name)
+		table.Columns, columns = append(table.Columns, c.Name), append(columns, column)
+		if strings.HasPrefix(c.Type, "AggregateFunction") {
 			column = fmt.Sprintf("finalizeAggregation(%s) AS %[1]s", column)
 		}
 		values = append(values, column)
@@ -63,7 +60,7 @@ func (s *stage) readTable(ctx context.Context, name string) (Table, error) {
 		order = "kafka_offset, _row"
 	}
 	query := fmt.Sprintf("SELECT formatRowNoNewline('JSONEachRow', %s) AS _row, count() OVER () FROM (SELECT %s FROM %s) ORDER BY %s",
-		strings.Join(columns, ", "), strings.Join(values, ", "), database.Identifier(name), order)
+		strings.Join(columns, ", "), strings.Join(values, ", "), database.Identifier(table.Name), order)
 	if s.MaxRows > 0 {
 		query += fmt.Sprint(" LIMIT ", s.MaxRows)
 	}

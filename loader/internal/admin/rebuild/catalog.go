@@ -6,110 +6,72 @@ import (
 	"slices"
 	"strings"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/ledger"
 )
 
-// A table is a row of system.tables, so it may be a view or a dictionary too.
 type table struct {
-	Database     string   `ch:"database"`
-	Name         string   `ch:"name"`
-	UUID         string   `ch:"id"`
-	Engine       string   `ch:"engine"`
-	Definition   string   `ch:"create_table_query"`
-	Query        string   `ch:"as_select"`
-	PartitionKey string   `ch:"partition_key"`
-	SortingKey   string   `ch:"sorting_key"`
-	Readers      []string `ch:"readers"` // The materialized views that an insert here sets off.
-
-	Target  string // What a materialized view fills, if that is in the catalog's own database.
+	catalog.Table
+	Target  string // What a materialized view fills, if that is in the schema's own database.
 	columns []column
 }
 
-type column struct {
-	Table          string `ch:"table"`
-	Name           string `ch:"name"`
-	Type           string `ch:"type"`
-	DefaultKind    string `ch:"default_kind"`
-	Default        string `ch:"default_expression"`
-	InPartitionKey bool   `ch:"in_partition_key"`
-	InSortingKey   bool   `ch:"in_sorting_key"`
-}
+type column struct{ catalog.Column }
 
-// A catalog is the live schema of one node's database.
-type catalog struct {
+// A schema is what one node's database has now.
+type schema struct {
 	database string
-	tables   []*table // By name, with the views of other databases that write to this one.
+	tables   []*table // Then the views of other databases that write to this one.
 }
 
-func readCatalog(ctx context.Context, node *nodes.Node) (*catalog, error) {
-	var tables []table
-	err := node.Server.Select(ctx, &tables, `
-		WITH ? AS _here
-		SELECT
-			database, name, toString(uuid) AS id, engine, create_table_query, as_select, partition_key, sorting_key,
-			arrayFilter((reader, place) -> place = _here, dependencies_table, dependencies_database) AS readers
-		FROM system.tables
-		WHERE database = _here OR engine = 'MaterializedView'
-		ORDER BY name`, node.Database)
+func readSchema(ctx context.Context, node *nodes.Node) (*schema, error) {
+	own, err := catalog.Read(ctx, node.Server, node.Database)
 	if err != nil {
-		return nil, fmt.Errorf("read system.tables on %s: %w", node.Address, err)
+		return nil, err
 	}
-	var columns []column
-	err = node.Server.Select(ctx, &columns, `
-		SELECT table, name, type, default_kind, default_expression,
-			toBool(is_in_partition_key) AS in_partition_key, toBool(is_in_sorting_key) AS in_sorting_key
-		FROM system.columns
-		WHERE database = ?
-		ORDER BY table, position`, node.Database)
-	if err != nil {
-		return nil, fmt.Errorf("read system.columns on %s: %w", node.Address, err)
-	}
-	c := &catalog{database: node.Database}
-	for i := range tables {
-		t := &tables[i]
-		if targetDatabase, target := sqltext.Of(t.Definition).Target(); targetDatabase == c.database {
+	outside, err := catalog.ReadViewsOver(ctx, node.Server, node.Database)
+	s := &schema{database: node.Database}
+	for _, listed := range append(own, outside...) {
+		t := &table{Table: listed}
+		if targetDatabase, target := listed.Target(); targetDatabase == s.database {
 			t.Target = target
-		} else if t.Engine == "MaterializedView" && target == "" && t.Database == c.database {
-			t.Target = ".inner_id." + t.UUID
 		}
-		if t.Database == c.database || t.Target != "" {
-			c.tables = append(c.tables, t)
+		for _, c := range listed.Columns {
+			t.columns = append(t.columns, column{c})
 		}
-	}
-	for _, column := range columns {
-		if t := c.find(column.Table); t != nil {
-			t.columns = append(t.columns, column)
+		if t.Database == s.database || t.Target != "" {
+			s.tables = append(s.tables, t)
 		}
 	}
-	return c, nil
+	return s, err
 }
 
-func (c *catalog) where(keep func(*table) bool) []*table {
+func (c *schema) where(keep func(*table) bool) []*table {
 	return slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return !keep(t) })
 }
 
-// first returns the first table of the catalog's own database that matches, or nil.
-func (c *catalog) first(matches func(*table) bool) *table {
+// first returns the first table of the schema's own database that matches, or nil.
+func (c *schema) first(matches func(*table) bool) *table {
 	if at := slices.IndexFunc(c.tables, func(t *table) bool { return t.Database == c.database && matches(t) }); at >= 0 {
 		return c.tables[at]
 	}
 	return nil
 }
 
-func (c *catalog) find(name string) *table {
+func (c *schema) find(name string) *table {
 	return c.first(func(t *table) bool { return t.Name == name })
 }
 
 // sourceOf returns the table whose inserts set off a materialized view, or nil.
-func (c *catalog) sourceOf(view *table) *table {
+func (c *schema) sourceOf(view *table) *table {
 	return c.first(func(t *table) bool { return view.Database == c.database && slices.Contains(t.Readers, view.Name) })
 }
 
 // mentionedBy returns the tables and dictionaries that a view uses.
-func (c *catalog) mentionedBy(view *table) []*table {
+func (c *schema) mentionedBy(view *table) []*table {
 	names := sqltext.Of(view.Query).Mentions(c.database)
 	return c.where(func(t *table) bool { return t.Database == c.database && slices.Contains(names, t.Name) })
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/errgroup"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
 )
@@ -93,18 +94,16 @@ func (j *job) checkNodes(ctx context.Context) error {
 			return fmt.Errorf("a rebuild needs every node of the cluster: %w", node.Down)
 		}
 		front := strings.TrimSuffix(node.Front, nodes.LocalSuffix)
-		var migrated bool
-		var cluster string
-		err := node.Server.QueryRow(ctx, `
-			SELECT countIf(database = ?) > 0, maxIf(extract(engine_full, '^Distributed\\(\'([^\']*)'), database IN (?, ?))
-			FROM system.tables WHERE database IN (?, ?, ?) AND name = 'schema_leases'`,
-			node.Database, node.Front, front, node.Database, node.Front, front).Scan(&migrated, &cluster)
-		switch {
+		cluster, err := nodes.ClusterOf(ctx, node.Server, front)
+		if err != nil {
+			return err
+		}
+		switch leases, err := catalog.Read(ctx, node.Server, node.Database, "schema_leases"); {
 		case err != nil:
-			return fmt.Errorf("read system.tables on %s: %w", node.Address, err)
+			return err
 		case cluster != "" && cluster != j.nodes.Cluster:
 			return fmt.Errorf("%[1]s is spread over a cluster: name %[1]s in --clickhouse, with --cluster %[2]s", front, cluster)
-		case !migrated:
+		case len(leases) == 0:
 			return fmt.Errorf("%s on %s has no schema: check --clickhouse and --cluster, or run `skyhouse migrate up`", node.Database, node.Address)
 		}
 	}
@@ -157,7 +156,7 @@ func (j *job) readSchema(ctx context.Context) error {
 		if halfApplied {
 			return fmt.Errorf("the schema on %s is half applied: run `skyhouse migrate up` first", node.Address)
 		}
-		tables, err := readCatalog(ctx, node)
+		tables, err := readSchema(ctx, node)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ const (
 
 // A recipe is how the live schema fills one table.
 type recipe struct {
-	*catalog
+	*schema
 	target   *table
 	time     column // Gives a row of the target its day.
 	hasDays  bool
@@ -38,12 +38,12 @@ type feed struct {
 // A step is a materialized view and what it writes to: a Null table, or the target.
 type step struct{ view, into *table }
 
-func (c *catalog) recipeFor(name string) (*recipe, error) {
+func (c *schema) recipeFor(name string) (*recipe, error) {
 	target, err := c.resolve(name)
 	if err != nil {
 		return nil, err
 	}
-	r := &recipe{catalog: c, target: target, rejected: c.find(rejectedTable)}
+	r := &recipe{schema: c, target: target, rejected: c.find(rejectedTable)}
 	r.time, r.hasDays = target.timeColumn()
 	if r.rejected == nil {
 		return nil, fmt.Errorf("%s lacks the table %s: run `skyhouse migrate up`", c.database, rejectedTable)
@@ -68,7 +68,7 @@ func (c *catalog) recipeFor(name string) (*recipe, error) {
 }
 
 // resolve finds the stored table that a user means by a name.
-func (c *catalog) resolve(name string) (*table, error) {
+func (c *schema) resolve(name string) (*table, error) {
 	t := c.find(strings.TrimPrefix(name, c.database+"."))
 	switch {
 	case t == nil:
@@ -85,7 +85,7 @@ func (c *catalog) resolve(name string) (*table, error) {
 }
 
 // feedsOf follows the materialized views upstream, through Null tables, to tables that loaders fill.
-func (c *catalog) feedsOf(t *table, downstream []*table) ([]feed, error) {
+func (c *schema) feedsOf(t *table, downstream []*table) ([]feed, error) {
 	if slices.Contains(downstream, t) {
 		return nil, fmt.Errorf("views lead from %s back to itself", t.Name)
 	}
@@ -126,7 +126,7 @@ func (c *catalog) feedsOf(t *table, downstream []*table) ([]feed, error) {
 	return feeds, nil
 }
 
-func (c *catalog) findReplay(f *feed) error {
+func (c *schema) findReplay(f *feed) error {
 	if f.replay = c.find(f.source.Name + replaySuffix); f.replay == nil {
 		return nil
 	}
@@ -164,7 +164,7 @@ func (r *recipe) views() []*table {
 }
 
 // derived names the stored tables that materialized views fill straight from t.
-func (c *catalog) derived(t *table) []string {
+func (c *schema) derived(t *table) []string {
 	var names []string
 	for _, view := range c.where(func(view *table) bool { return c.sourceOf(view) == t }) {
 		switch into := c.find(view.Target); {

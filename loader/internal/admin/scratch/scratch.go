@@ -17,16 +17,15 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
 
 // Prefix starts the name of every scratch database. The time after which it may be swept follows.
-const Prefix = "skyhouse_scratch_"
-
-// LoginCollection is the optional named collection with which dictionaries log in to their own server.
-const LoginCollection = "skyhouse_dictionaries"
+const Prefix = catalog.ScratchPrefix
 
 // Database is a scratch database.
 type Database struct {
@@ -57,7 +56,7 @@ func create(ctx context.Context, node *nodes.Node, name func(now time.Time) stri
 	d := &Database{node: node, functions: sqltext.Functions{}}
 	err := node.Server.QueryRow(ctx, `SELECT now(),
 		(SELECT groupArray(name) FROM system.databases WHERE startsWith(name, ?)),
-		toBool(ifNull((SELECT count() FROM system.named_collections WHERE name = ?), 0))`, Prefix, LoginCollection).Scan(&now, &leftovers, &d.login)
+		toBool(ifNull((SELECT count() FROM system.named_collections WHERE name = ?), 0))`, Prefix, sqlfiles.LoginCollection).Scan(&now, &leftovers, &d.login)
 	if err != nil {
 		return nil, fmt.Errorf("list databases on %s: %w", node.Address, err)
 	}
@@ -143,9 +142,9 @@ func (d *Database) Create(ctx context.Context, statement sqltext.Statement) erro
 	case header.Kind == sqltext.Dictionary && !statement.ReadsOwnServer():
 		statement = statement.WithoutSource()
 	case d.login:
-		statement = statement.WithoutHiddenLogin().WithLogin(LoginCollection, d.Name)
+		statement = statement.WithoutHiddenLogin().WithLogin(sqlfiles.LoginCollection, d.Name)
 	default:
-		statement = d.node.WithOwnLogin(statement.WithoutHiddenLogin())
+		statement = statement.WithoutHiddenLogin().WithUser(d.node.Login())
 	}
 	return d.exec(ctx, statement.Idle())
 }

@@ -11,6 +11,9 @@ import (
 // KafkaCollection is the server's named collection that holds the outbound brokers.
 const KafkaCollection = "skyhouse_kafka"
 
+// LoginCollection is the optional named collection with which dictionaries log in to their own server.
+const LoginCollection = "skyhouse_dictionaries"
+
 // StateSuffix marks a table of aggregate states. The view that people query has the rest of its name.
 const StateSuffix = "_state"
 

@@ -39,23 +39,12 @@ func (f File) Checksum() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// Migration is a numbered change to what stores data. Down.Path is empty if it cannot be undone.
-type Migration struct {
-	Version  int64
-	Up, Down File
-}
-
 // Tree is a whole schema.
 type Tree struct {
 	Origin     string      // BuiltIn, or the folder.
 	Migrations []Migration // By version.
 	Objects    Objects     // Each after those that it uses.
 	Cluster    []File      // The files under views/cluster.
-}
-
-// Has reports whether the tree has a migration of this number.
-func (t *Tree) Has(version int64) bool {
-	return slices.ContainsFunc(t.Migrations, func(m Migration) bool { return m.Version == version })
 }
 
 // Open reads the folder dir, or the built-in copy if dir is empty.
@@ -163,7 +152,7 @@ func (t *Tree) addMigration(file File) error {
 	}
 	at := slices.IndexFunc(t.Migrations, func(m Migration) bool { return m.Version == int64(parsed.Version) })
 	if at < 0 {
-		at, t.Migrations = len(t.Migrations), append(t.Migrations, Migration{Version: int64(parsed.Version)})
+		at, t.Migrations = len(t.Migrations), append(t.Migrations, Migration{Series: BuiltInSeries, Version: int64(parsed.Version)})
 	}
 	slot := &t.Migrations[at].Up
 	if parsed.Direction == migratesource.Down {
@@ -200,3 +189,12 @@ func StoresData(engine string) bool {
 	return strings.HasSuffix(engine, "MergeTree") || strings.HasSuffix(engine, "Log") ||
 		slices.Contains([]string{"Memory", "Set", "Join", "File", "Buffer", "EmbeddedRocksDB", "KeeperMap"}, engine)
 }
+
+// The settings that hold a table's deduplication window.
+const (
+	PlainWindow      = "non_replicated_deduplication_window"
+	ReplicatedWindow = "replicated_deduplication_window"
+)
+
+// WelcomesRepeats reports whether a table says, with a window of 0, that getting a batch twice does it no harm.
+func WelcomesRepeats(table sqltext.Statement) bool { return table.Setting(PlainWindow) == "0" }

@@ -54,9 +54,9 @@ func (s Statement) WithLogin(collection, databaseName string) Statement {
 	return s.WithSourceDatabase(databaseName).withSourceKeys("NAME " + collection)
 }
 
-// WithUser makes a dictionary that needs a login use this user, with a Hidden password.
+// WithUser makes a dictionary that needs a login use this user, if any, with a Hidden password.
 func (s Statement) WithUser(user string) Statement {
-	if !s.NeedsLogin() {
+	if user == "" || !s.NeedsLogin() {
 		return s
 	}
 	return s.withSourceKeys("USER " + database.Literal(user) + " PASSWORD " + database.Literal(Hidden))

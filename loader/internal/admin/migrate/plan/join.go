@@ -1,100 +1,82 @@
-package migrate
+package plan
 
 import (
-	"cmp"
-	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
 )
 
-// replication is what one replica knows of its shard.
-type replication struct {
-	paths   map[string]string // Of each table in Keeper.
-	down    []string          // Replicas that Keeper lists, and that are not connected.
-	lacking []string          // Tables with parts that it has yet to fetch.
-}
-
-func (t *target) readReplication(ctx context.Context) (r replication, err error) {
-	err = t.node.Server.QueryRow(ctx, `
-		SELECT
-			mapFromArrays(groupArray(table), groupArray(zookeeper_path)),
-			groupUniqArrayArray(mapKeys(mapFilter((_, is_active) -> NOT is_active, replica_is_active))),
-			arraySort(groupArrayIf(table, inserts_in_queue > 0 AND NOT endsWith(table, '_deliveries') AND table != 'rollup_minutes'))
-		FROM system.replicas WHERE database = ?`, t.database).Scan(&r.paths, &r.down, &r.lacking)
-	if err != nil {
-		return r, fmt.Errorf("read system.replicas on %s: %w", t.node.Address, err)
-	}
-	return r, nil
-}
-
 // joinShard makes a new replica, or one that lost its disk, copy the tables of another.
 // It cannot run the migrations: Keeper refuses a CREATE that later ALTERs have outdated.
-func (t *target) joinShard(ctx context.Context, locals []*target) error {
-	if !t.node.Replicated {
-		return nil
+func (t *tablePlan) joinShard(locals []*change) {
+	if !t.Node.Replicated {
+		return
 	}
-	for _, name := range t.tables.names() {
-		if engine, _ := t.tables[name].Engine(); isPlainMergeTree(engine) && t.records[name].Kind == kindStored {
-			t.refuse("shard %d has replicas, but %s.%s on %s is not replicated: convert the tables first (docs/cluster.md)", t.node.Shard, t.database, name, t.node.Address)
-			return nil
+	for _, name := range t.Tables.Names() {
+		if engine, _ := t.Tables[name].Engine(); isPlainMergeTree(engine) && t.Records[name].Kind == snapshot.KindStored {
+			t.refuse("shard %d has replicas, but %s.%s on %s is not replicated: convert the tables first (docs/how-to/run-a-cluster.md)", t.Node.Shard, t.Name, name, t.Node.Address)
+			return
 		}
 	}
-	at := slices.IndexFunc(locals, func(other *target) bool {
-		return other.node.Shard == t.node.Shard && other.version > 0 && !other.joins
+	at := slices.IndexFunc(locals, func(other *change) bool {
+		return other.Node.Shard == t.Node.Shard && other.IsMigrated() && !other.tables.joins
 	})
-	if t.version > 0 || at < 0 {
-		return nil
+	if t.IsMigrated() || at < 0 {
+		return
 	}
 	elder := locals[at]
-	shard, err := elder.readReplication(ctx)
-	if err != nil {
-		return err
-	}
-	t.joins, t.version, t.dirty = true, elder.version, elder.dirty
-	t.forgetLostReplicas(elder, shard)
-	for _, r := range elder.sortedRecords() {
-		table := elder.tables[r.Name]
-		if r.Kind != kindStored || table.IsEmpty() {
+	t.forgetLostReplicas(elder)
+	// The rest of the plan sees the database as it will be once it has joined.
+	joined := *t.Database
+	joined.Tables, joined.Versions = maps.Clone(t.Tables), elder.Versions
+	for _, r := range elder.SortedRecords() {
+		table := elder.Tables[r.Name]
+		if r.Kind != snapshot.KindStored || table.IsEmpty() {
 			continue
 		}
-		if path, replicated := shard.paths[r.Name]; replicated {
+		if path, replicated := elder.Node.Replication.Paths[r.Name]; replicated {
 			engine, _ := table.Engine()
 			_, arguments := table.Unreplicated().Engine()
-			table = table.WithEngine(engine, append([]string{database.Literal(path), database.Literal(t.server.replicaName)}, arguments...)...)
-			table = withReplicatedWindow(table)
+			table = withReplicatedWindow(table.WithEngine(engine, append([]string{database.Literal(path), database.Literal(t.Node.ReplicaName)}, arguments...)...))
 		}
 		t.checkOwner(r.Name, r.File)
-		if !t.tables.has(r.Name) {
-			t.tables[r.Name] = table
+		if !t.Tables.Has(r.Name) {
+			joined.Tables[r.Name] = table
 			t.copies = append(t.copies, t.step(r.File, table.String()))
 		}
-		r.State, r.OwnChanges = applying, elder.drift(r.Name)
+		r.State, r.OwnChanges = snapshot.Applying, elder.Drift(r.Name)
 		t.stored[r.Name] = r
 	}
-	t.copies = append(t.copies, t.step("", writeVersion(t.version, t.dirty)))
-	return nil
+	// The built-in version comes last, since it says that the replica has joined.
+	for _, series := range slices.Backward(sqlfiles.AllSeries) {
+		t.copies = append(t.copies, t.step("", writeVersion(series, joined.Versions[series].Number, joined.Versions[series].Dirty)))
+	}
+	t.joins, t.Database = true, &joined
 }
 
 // forgetLostReplicas frees the name of a replica that returns with an empty disk, and ends the wait for its parts.
 // A join needs every node, so a replica that is down in Keeper is no longer in the cluster.
-func (t *target) forgetLostReplicas(elder *target, shard replication) {
-	if len(shard.down) > 0 && len(shard.lacking) > 0 && !t.AllowDrop {
+func (t *tablePlan) forgetLostReplicas(elder *change) {
+	shard := elder.Node.Replication
+	if lacking := slices.DeleteFunc(slices.Clone(shard.Fetching), elder.tracksPublishing); len(shard.Down) > 0 && len(lacking) > 0 && !t.AllowDrop {
 		t.refuse("%s lacks parts of %s that a lost replica may have had alone: wait until system.replication_queue is empty there. "+
 			"If it stays so, bring that replica's disk back, or add --allow-drop and then run `skyhouse check`",
-			elder.node.Address, strings.Join(shard.lacking, ", "))
+			elder.Node.Address, strings.Join(lacking, ", "))
 	}
-	for _, name := range shard.down {
-		t.copies = append(t.copies, elder.step("", "SYSTEM DROP REPLICA "+database.Literal(name)+" FROM DATABASE "+database.Identifier(t.database)))
+	for _, name := range shard.Down {
+		t.copies = append(t.copies, elder.step("", "SYSTEM DROP REPLICA "+database.Literal(name)+" FROM DATABASE "+database.Identifier(t.Name)))
 	}
 }
 
-func withReplicatedWindow(table sqltext.Statement) sqltext.Statement {
-	if table.Setting(replicatedWindow) != "" {
-		return table
-	}
-	return table.WithSetting(replicatedWindow+"_seconds", windowSeconds).WithSetting(replicatedWindow, cmp.Or(table.Setting(plainWindow), "0"))
+// tracksPublishing reports whether a table only notes what is to be published, or was.
+func (s *scope) tracksPublishing(table string) bool {
+	publishers := s.Tree.Objects.Publishers()
+	return sqlfiles.WelcomesRepeats(s.Tables[table]) || slices.ContainsFunc(s.Tree.Objects, func(view sqlfiles.Object) bool {
+		_, target := view.SQL.Target()
+		return target == table && publishers[view.Name]
+	})
 }

@@ -1,91 +1,75 @@
-package migrate
+package plan
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
+	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
 )
 
-// compareMigrations finds the pending migrations, and checks the applied ones against their files.
-func (t *target) compareMigrations() {
+// A tablePlan is what a run does to the tables that store data.
+type tablePlan struct {
+	*scope
+	copies     []Step // Make a replica, or a table that was converted to one, like the others.
+	joins      bool   // It is a new replica.
+	migrations []move
+	adopted    []sqlfiles.Migration       // Run by hand, by golang-migrate, or by a run that was cut short.
+	stored     map[string]snapshot.Record // Stored tables that the run touches.
+	future     catalog.Definitions        // As the migrations leave them, if rehearsed.
+	toPolicy   []Step                     // Put the tiered tables on the storage policy,
+	toVolume   []Step                     // and then make their parts move.
+}
+
+// A move is one migration, up or down.
+type move struct {
+	sqlfiles.File
+	of     sqlfiles.Migration
+	leaves int64 // The version afterwards.
+}
+
+func (m move) isDown() bool { return m.leaves < m.of.Version }
+
+// tablesAfter returns the tables as the run leaves them.
+func (t *tablePlan) tablesAfter() catalog.Definitions {
+	if t.future != nil {
+		return t.future
+	}
+	return t.Tables
+}
+
+// compare finds the pending migrations.
+func (t *tablePlan) compare() {
 	t.checkHistory()
-	for _, migration := range t.Tree.Migrations {
-		if !t.hasRun(migration.Version) {
-			t.schedule(move{migration.Up, migration.Version, migration.Version})
+	for _, m := range t.Tree.Migrations {
+		if !t.HasRun(m) {
+			t.schedule(move{m.Up, m, m.Version})
 		}
 	}
-}
-
-func (t *target) checkHistory() {
-	if t.version > 0 && !t.Tree.Has(t.version) {
-		t.refuseUnknownVersion()
-		return
-	}
-	for _, migration := range t.Tree.Migrations {
-		r := t.records[migrationName(migration.Version)]
-		switch {
-		case migration.Version > t.version, !t.hasRun(migration.Version) && r.isOurs():
-		case !r.isOurs() && t.recordedAfter(migration.Version):
-			t.refuse("%s is numbered below migrations that have run, so it never would: renumber it above %d", migration.Up.Path, t.version)
-		case r.State != applied:
-			t.adopted = append(t.adopted, migration)
-			t.touch(migration.Up)
-		case !migration.Up.Matches(r.Checksum):
-			t.refuse("%s differs from %s, which was applied from %s: restore the file and put the change in a new migration, or accept it as applied with `skyhouse migrate force %d`",
-				migration.Up.Path, r.File, describeOrigin(r), t.version)
-		}
-	}
-	t.acceptColumns()
-}
-
-// acceptColumns keeps what an adopted migration did to a table from passing for a DBA's change.
-func (t *target) acceptColumns() {
-	for name, r := range t.stored {
-		r.OwnChanges = slices.DeleteFunc(r.OwnChanges, func(part string) bool { return part == "columns" })
-		t.stored[name] = r
-	}
-}
-
-func (t *target) refuseUnknownVersion() {
-	switch r := t.records[migrationName(t.version)]; {
-	case !r.isOurs():
-		t.refuse("%s.schema_migrations is at version %d, which %s does not have. If another project wrote it, give skyhouse a database of its own; otherwise use --dir with the folder that has that migration",
-			t.database, t.version, t.Tree.Origin)
-	case t.dirty:
-		t.refuse("%s failed and is gone from %s: restore it, or undo what it did and run `skyhouse migrate force` with the version before it", r.File, t.Tree.Origin)
-	default:
-		t.refuse("%s was applied from %s and is not in %s: use that binary, or --dir with that folder", r.File, describeOrigin(r), t.Tree.Origin)
-	}
-}
-
-func (t *target) recordedAfter(version int64) bool {
-	return slices.ContainsFunc(t.sortedRecords(), func(r record) bool {
-		later, _ := strconv.ParseInt(r.Name, 10, 64)
-		return r.Kind == kindMigration && r.State == applied && later > version && later <= t.version
-	})
 }
 
 // schedule adds a migration to the run, unless it would take or destroy what it may not.
-func (t *target) schedule(m move) {
-	for _, name := range createdBy(m.SQL, t.database) {
+func (t *tablePlan) schedule(m move) {
+	for _, name := range createdBy(m.SQL, t.Name) {
 		if _, made := t.stored[name]; !made {
 			t.checkOwner(name, m.Path)
 		}
 	}
-	if m.SQL.DropsData() && !t.AllowDrop && t.holdsAnyOf(m.SQL.Mentions(t.database)) {
+	if m.SQL.DropsData() && !t.AllowDrop && t.holdsAnyOf(m.SQL.Mentions(t.Name)) {
 		t.refuse("%s drops data: add --allow-drop to run it", m.Path)
 	}
 	name := m.SQL.Altered()
-	changes := t.drift(name)
+	changes := t.Drift(name)
 	if r, touched := t.stored[name]; touched {
 		changes = r.OwnChanges
 	}
-	if lost := overwritten(changes, m.SQL); len(lost) > 0 && !t.Overwrite {
+	if lost := snapshot.Overwritten(changes, m.SQL); len(lost) > 0 && !t.Overwrite {
 		t.refuse("%s would overwrite the %s of %s, changed on the server: see `skyhouse migrate status`, and add --overwrite to go on", m.Path, strings.Join(lost, " and "), name)
 	}
-	if movesParts(t.tables[name]) && m.SQL.Alters("MODIFY TTL", "REMOVE TTL") && !movesParts(m.SQL) && !t.Overwrite {
+	if movesParts(t.Tables[name]) && m.SQL.Alters("MODIFY TTL", "REMOVE TTL") && !movesParts(m.SQL) && !t.Overwrite {
 		t.refuse("%s would stop the parts of %s from moving to another volume: repeat that rule in the file, or add --overwrite", m.Path, name)
 	}
 	t.touch(m.File)
@@ -94,14 +78,72 @@ func (t *target) schedule(m move) {
 }
 
 // holdsAnyOf lets a new database run a history that has drops in it.
-func (t *target) holdsAnyOf(names []string) bool {
-	return t.version > 0 || slices.ContainsFunc(names, func(name string) bool { return t.tables.has(name) || strings.Contains(name, ".") })
+func (t *tablePlan) holdsAnyOf(names []string) bool {
+	return t.IsMigrated() || slices.ContainsFunc(names, func(name string) bool { return t.Tables.Has(name) || strings.Contains(name, ".") })
 }
 
-func (t *target) require(need lease.Need) { t.need = max(t.need, need) }
-
-func (t *target) checkOwner(name, path string) {
-	if t.tables.has(name) && !t.records[name].isOurs() {
-		t.refuse("%s.%s exists and skyhouse did not create it (%s would): rename it, or use another database", t.database, name, path)
+// touch notes the stored tables that a migration makes or changes.
+func (t *tablePlan) touch(file sqlfiles.File) {
+	for _, name := range tablesOf(file.SQL, t.Name) {
+		r, seen := t.stored[name]
+		created := slices.Contains(createdBy(file.SQL, t.Name), name)
+		if !seen && !created && (t.Records[name].Kind != snapshot.KindStored || !t.Records[name].IsOurs()) {
+			continue
+		}
+		if !seen {
+			r = t.newRecord(name, snapshot.KindStored, file)
+			r.OwnChanges = slices.DeleteFunc(slices.Clone(t.Drift(name)), func(part string) bool { return part == snapshot.Dropped })
+		}
+		lost := snapshot.Overwritten(r.OwnChanges, file.SQL)
+		r.OwnChanges = slices.DeleteFunc(r.OwnChanges, func(part string) bool { return slices.Contains(lost, part) })
+		t.stored[name] = r
 	}
+}
+
+// tablesOf returns the names that a migration may make or change.
+func tablesOf(statement sqltext.Statement, own string) []string {
+	switch {
+	case statement.Header().Kind != "":
+		return createdBy(statement, own)
+	case statement.Altered() != "":
+		return []string{statement.Altered()}
+	case statement.StartsWith("DROP", "RENAME", "EXCHANGE"):
+		return statement.Mentions(own)
+	}
+	return nil
+}
+
+// createdBy returns the names that a migration may bring into being.
+func createdBy(statement sqltext.Statement, own string) []string {
+	if header := statement.Header(); header.Kind != "" && header.Kind != sqltext.Function && (header.Database == "" || header.Database == own) {
+		return []string{header.Name}
+	}
+	if statement.StartsWith("RENAME TABLE") {
+		return statement.RenamedTo(own)
+	}
+	return nil
+}
+
+func (t *tablePlan) steps() []Step {
+	var steps []Step
+	for i, m := range t.migrations {
+		turn := slices.IndexFunc(t.Tree.Migrations, func(other sqlfiles.Migration) bool { return other.Name() == m.of.Name() })
+		if m.isDown() {
+			turn = -turn
+		}
+		add := func(file, sql string) {
+			step := t.step(file, sql)
+			step.turn = turn
+			steps = append(steps, step)
+		}
+		// Beginning one migration says that those before it have ended.
+		add("", writeVersion(m.of.Series, m.of.Version, true))
+		if statement := t.fit(m.SQL); !statement.IsEmpty() {
+			add(m.Path, statement.String())
+		}
+		if m.isDown() || i == len(t.migrations)-1 || t.migrations[i+1].of.Series != m.of.Series {
+			add("", writeVersion(m.of.Series, m.leaves, false))
+		}
+	}
+	return steps
 }

@@ -1,4 +1,4 @@
-package migrate
+package plan
 
 import (
 	"maps"
@@ -6,55 +6,96 @@ import (
 	"strings"
 
 	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 )
 
-// compareObjects finds the objects to create and replace.
-func (t *target) compareObjects() {
+// An objectPlan is what a run does to the views, dictionaries, functions and tables that store nothing.
+type objectPlan struct {
+	*scope
+	tables  *tablePlan
+	wanted  sqlfiles.Objects
+	skipped map[string]bool // Publishers that cannot be made, and are left as they are.
+	apply   sqlfiles.Objects
+	drop    []string // Users before what they use.
+
+	// Only for the front database of a cluster.
+	behind      *tablePlan         // The node's own data.
+	elsewhere   map[string]bool    // Objects that run on another node.
+	predecessor *snapshot.Database // Where the publishers move here from.
+}
+
+// want sets the objects that the database should hold, fitted to its server.
+func (o *objectPlan) want(objects sqlfiles.Objects) {
+	if !o.Node.HasKafka {
+		o.skipped = objects.Publishers()
+	}
+	for _, object := range objects {
+		object.SQL = object.SQL.For(o.Node.Release()).ReplaceLiterals(map[string]string{"{database}": o.Name, "{front}": o.Node.Front, "{local}": o.Node.Database})
+		if o.Node.HasLogin {
+			object.SQL = object.SQL.WithLogin(sqlfiles.LoginCollection, o.Name)
+		}
+		if !o.skipped[object.Name] {
+			o.wanted = append(o.wanted, object)
+		}
+	}
+}
+
+func (o *objectPlan) bringUpToDate() {
+	o.compare()
+	o.findRemoved()
+	if len(o.skipped) > 0 {
+		o.note("nothing is published to Kafka, since this user sees no named collection %[1]s on %[2]s. "+
+			"Run CREATE NAMED COLLECTION %[1]s AS kafka_broker_list = 'HOST:9092' there, then `skyhouse migrate up` again", sqlfiles.KafkaCollection, o.Node.Address)
+	}
+}
+
+// compare finds the objects to create and replace.
+func (o *objectPlan) compare() {
 	renewed := map[string]bool{}   // Their plain views must learn the new columns.
 	functions := map[string]bool{} // They are inlined, so all their users are made again.
-	for name := range t.stored {
-		renewed[name] = len(t.migrations) > 0
+	for name := range o.tables.stored {
+		renewed[name] = len(o.tables.migrations) > 0
 	}
-	for _, object := range t.objects {
-		r, drifted := t.records[object.Name], len(t.drift(object.Name)) > 0
-		differs := r.State != applied || r.Checksum != object.Checksum()
+	for _, object := range o.wanted {
+		r, drifted := o.Records[object.Name], len(o.Drift(object.Name)) > 0
+		differs := r.State != snapshot.Applied || r.Checksum != object.Checksum()
 		switch {
-		case differs || object.Uses(functions) || drifted && t.Overwrite || t.staleLogin && object.SQL.NeedsLogin():
+		case differs || object.Uses(functions) || drifted && o.Overwrite || o.StaleLogin && object.SQL.NeedsLogin():
 			if object.Kind == sqltext.Function {
 				functions[object.Name] = true
 			}
 			if differs && !object.IsGenerated() {
-				t.checkOrigin(r)
+				o.checkOrigin(r)
 			}
 		case object.Kind == sqltext.View && object.Uses(renewed) && !drifted:
 		default:
 			continue
 		}
 		renewed[object.Name] = true
-		t.apply = append(t.apply, object)
+		o.apply = append(o.apply, object)
 	}
-	t.addFunctionsInUse()
-	for _, object := range t.apply {
-		t.checkReplaceable(object)
+	o.addFunctionsInUse()
+	for _, object := range o.apply {
+		o.checkReplaceable(object)
 	}
-	for _, object := range t.objects {
-		if drift := t.drift(object.Name); len(drift) > 0 && !renewed[object.Name] {
-			t.note("%s was %s on the server and is left so: --overwrite restores it from %s", object.Name, describeDrift(drift), object.Path)
+	for _, object := range o.wanted {
+		if drift := o.Drift(object.Name); len(drift) > 0 && !renewed[object.Name] {
+			o.note("%s was %s on the server and is left so: --overwrite restores it from %s", object.Name, describeDrift(drift), object.Path)
 		}
 	}
 }
 
 // addFunctionsInUse restores a function that the run is about to inline, if the server no longer has it as applied.
-func (t *target) addFunctionsInUse() {
+func (o *objectPlan) addFunctionsInUse() {
 	chosen, used := map[string]bool{}, map[string]bool{}
-	for _, object := range t.apply {
+	for _, object := range o.apply {
 		chosen[object.Name] = true
 	}
-	for _, object := range slices.Backward(t.objects) {
+	for _, object := range slices.Backward(o.wanted) {
 		isUsedFunction := object.Kind == sqltext.Function && used[object.Name]
-		if isUsedFunction && len(t.drift(object.Name)) > 0 {
+		if isUsedFunction && len(o.Drift(object.Name)) > 0 {
 			chosen[object.Name] = true
 		}
 		if isUsedFunction || chosen[object.Name] {
@@ -63,121 +104,100 @@ func (t *target) addFunctionsInUse() {
 			}
 		}
 	}
-	t.apply = t.objects.Where(func(o sqlfiles.Object) bool { return chosen[o.Name] })
+	o.apply = o.wanted.Where(func(object sqlfiles.Object) bool { return chosen[object.Name] })
 }
 
-func (t *target) checkReplaceable(object sqlfiles.Object) {
-	r := t.records[object.Name]
-	_, madeByMigration := t.stored[object.Name]
-	switch drift := t.drift(object.Name); {
-	case object.Kind == sqltext.Function && !r.isOurs():
+func (o *objectPlan) checkReplaceable(object sqlfiles.Object) {
+	r := o.Records[object.Name]
+	_, madeByMigration := o.tables.stored[object.Name]
+	switch drift := o.Drift(object.Name); {
+	case object.Kind == sqltext.Function && !r.IsOurs():
 		// Another skyhouse database on the server may have made it, and has inlined it already.
-		if t.server.functions.has(object.Name) && !strings.HasPrefix(object.Name, "skyhouse_") && !t.Overwrite {
-			t.refuse("function %s exists and skyhouse did not create it (%s would): rename one, or add --overwrite", object.Name, object.Path)
+		if o.Node.Functions.Has(object.Name) && !strings.HasPrefix(object.Name, "skyhouse_") && !o.Overwrite {
+			o.refuse("function %s exists and skyhouse did not create it (%s would): rename one, or add --overwrite", object.Name, object.Path)
 		}
-	case r.Kind == kindStored && r.isOurs() && !madeByMigration:
-		t.refuse("%s would replace %s, which stores data: give it another name", object.Path, object.Name)
-	case len(drift) > 0 && !t.Overwrite && (object.Kind != sqltext.Function || drift[0] != driftDropped):
-		t.refuse("%s was %s on the server, which %s would undo: put the change in the file if it is wanted, then add --overwrite", object.Name, describeDrift(drift), object.Path)
+	case r.Kind == snapshot.KindStored && r.IsOurs() && !madeByMigration:
+		o.refuse("%s would replace %s, which stores data: give it another name", object.Path, object.Name)
+	case len(drift) > 0 && !o.Overwrite && (object.Kind != sqltext.Function || drift[0] != snapshot.Dropped):
+		o.refuse("%s was %s on the server, which %s would undo: put the change in the file if it is wanted, then add --overwrite", object.Name, describeDrift(drift), object.Path)
 	case object.Kind != sqltext.Function:
-		t.checkOwner(object.Name, object.Path)
+		o.checkOwner(object.Name, object.Path)
 	}
-	if t.affectsInserts(object) || t.affectsInserts(t.liveObject(object.Name)) {
-		t.require(lease.NoInsertRunning)
+	if o.affectsInserts(object) || o.affectsInserts(o.Object(object.Name)) {
+		o.require(lease.NoInsertRunning)
 	}
 }
 
-func (t *target) affectsInserts(object sqlfiles.Object) bool {
-	if t.isFront() {
+func (o *objectPlan) affectsInserts(object sqlfiles.Object) bool {
+	if o.isFront() {
 		return object.IsDistributed()
 	}
 	return object.RunsOnInsert() || object.Kind == sqltext.Dictionary
 }
 
-func (t *target) liveObject(name string) sqlfiles.Object {
-	return sqlfiles.NewObject(sqlfiles.File{Path: name, SQL: t.tables[name]})
-}
-
 // findRemoved lists our objects whose files are gone.
-func (t *target) findRemoved() {
+func (o *objectPlan) findRemoved() {
 	var gone sqlfiles.Objects
-	for _, r := range t.sortedRecords() {
-		if _, wanted := t.objects.Find(r.Name); wanted || !r.isObject() || !r.isOurs() || t.skipped[r.Name] {
+	for _, r := range o.SortedRecords() {
+		if _, wanted := o.wanted.Find(r.Name); wanted || !r.IsObject() || !r.IsOurs() || o.skipped[r.Name] {
 			continue
 		}
-		object := t.liveObject(r.Name)
+		object := o.Object(r.Name)
 		object.Name = r.Name
 		gone = append(gone, object)
-		t.checkRemovable(r)
+		o.checkRemovable(r)
 	}
-	t.dropAll(gone)
+	o.dropAll(gone)
 }
 
-func (t *target) checkRemovable(r record) {
-	_, followsMigration := t.storedBehind()[r.Name]
-	if drift := t.drift(r.Name); t.elsewhere[r.Name] && len(drift) > 0 && drift[0] != driftDropped && !t.Overwrite {
-		t.refuse("%s was changed on %s, which moving it would undo: put the change in the file if it is wanted, then add --overwrite", r.Name, t.node.Address)
+func (o *objectPlan) checkRemovable(r snapshot.Record) {
+	_, followsMigration := o.storedBehind()[r.Name]
+	if drift := o.Drift(r.Name); o.elsewhere[r.Name] && len(drift) > 0 && drift[0] != snapshot.Dropped && !o.Overwrite {
+		o.refuse("%s was changed on %s, which moving it would undo: put the change in the file if it is wanted, then add --overwrite", r.Name, o.Node.Address)
 	}
-	if object, _ := t.Tree.Objects.Find(r.Name); t.elsewhere[r.Name] && object.Checksum() != r.Checksum {
-		t.checkOrigin(r)
+	if object, _ := o.Tree.Objects.Find(r.Name); o.elsewhere[r.Name] && object.Checksum() != r.Checksum {
+		o.checkOrigin(r)
 	}
-	if followsMigration || t.elsewhere[r.Name] {
+	if followsMigration || o.elsewhere[r.Name] {
 		return
 	}
-	t.checkOrigin(r)
-	if t.tables.has(r.Name) && !t.AllowDrop {
-		t.refuse("%s is gone from %s: add --allow-drop to drop %s", r.File, t.Tree.Origin, r.Name)
+	o.checkOrigin(r)
+	if o.Tables.Has(r.Name) && !o.AllowDrop {
+		o.refuse("%s is gone from %s: add --allow-drop to drop %s", r.File, o.Tree.Origin, r.Name)
 	}
 }
 
 // storedBehind returns the records of the stored tables that a front database has, or had, a Distributed table for.
-func (t *target) storedBehind() map[string]record {
-	if !t.isFront() {
+func (o *objectPlan) storedBehind() map[string]snapshot.Record {
+	if !o.isFront() {
 		return nil
 	}
-	stored := maps.Clone(t.behind.records)
-	maps.DeleteFunc(stored, func(_ string, r record) bool { return r.Kind != kindStored })
+	stored := maps.Clone(o.behind.Records)
+	maps.DeleteFunc(stored, func(_ string, r snapshot.Record) bool { return r.Kind != snapshot.KindStored })
 	return stored
 }
 
 // dropAll adds live objects to those to drop, users before what they use.
-func (t *target) dropAll(gone sqlfiles.Objects) {
-	if slices.ContainsFunc(gone, t.affectsInserts) {
-		t.require(lease.NoInsertRunning)
+func (o *objectPlan) dropAll(gone sqlfiles.Objects) {
+	if slices.ContainsFunc(gone, o.affectsInserts) {
+		o.require(lease.NoInsertRunning)
 	}
 	if sorted, err := gone.Sorted(); err == nil {
 		gone = sorted
 	}
 	for _, object := range slices.Backward(gone) {
-		t.drop = append(t.drop, object.Name)
+		o.drop = append(o.drop, object.Name)
 	}
 }
 
 // checkOrigin keeps the built-in copy from undoing what a folder or a newer binary did.
-func (t *target) checkOrigin(r record) {
-	if r.State == "" || t.Tree.Origin != sqlfiles.BuiltIn || t.Overwrite {
+func (o *objectPlan) checkOrigin(r snapshot.Record) {
+	if r.State == "" || o.Tree.Origin != sqlfiles.BuiltIn || o.Overwrite {
 		return
 	}
 	if r.Origin != sqlfiles.BuiltIn {
-		t.refuse("%s was last changed from %s, which the built-in copy would undo: use --dir, or add --overwrite", r.Name, r.Origin)
-	} else if isOlder(t.Version, r.BinaryVersion) {
-		t.refuse("%s was last changed by skyhouse %s, which this older %s would undo: use the newer binary, or add --overwrite", r.Name, r.BinaryVersion, t.Version)
+		o.refuse("%s was last changed from %s, which the built-in copy would undo: use --dir, or add --overwrite", r.Name, r.Origin)
+	} else if isOlder(o.BinaryVersion, r.BinaryVersion) {
+		o.refuse("%s was last changed by skyhouse %s, which this older %s would undo: use the newer binary, or add --overwrite", r.Name, r.BinaryVersion, o.BinaryVersion)
 	}
-}
-
-func describeOrigin(r record) string {
-	if r.Origin == sqlfiles.BuiltIn {
-		return "the built-in copy of skyhouse " + r.BinaryVersion
-	}
-	return r.Origin
-}
-
-func describeDrift(drift []string) string {
-	switch drift[0] {
-	case driftDropped:
-		return "dropped"
-	case driftDefinition:
-		return "changed"
-	}
-	return "changed (" + strings.Join(drift, ", ") + ")"
 }

@@ -1,62 +1,62 @@
-package migrate
+// Package plan turns SQL files and a snapshot of the servers into steps. It is pure: it has no connection and no clock.
+//
+// Up, Down, Force and MoveToLocal are its entries. For each database a tablePlan says what happens to
+// the tables that store data (migrations.go), and an objectPlan to all that stores none (objects.go).
+package plan
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
 	"skyhouse/loader/internal/admin/lease"
-	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
 )
 
-// step is one statement of a run.
-type step struct {
-	node     *nodes.Node
-	conn     driver.Conn
-	database string // Empty if the statement needs none.
-	file     string // Empty for bookkeeping.
-	sql      string
-	turn     int64 // Orders the migrations of different nodes.
-	isGuard  bool  // It stands for the hold, for whoever runs the plan by hand.
+// A Request is the schema that is wanted, and what may be done to reach it.
+type Request struct {
+	Tree          *sqlfiles.Tree
+	BinaryVersion string
+
+	Publisher     string // Address of the node of a cluster that is to publish. If empty, the one that does.
+	StoragePolicy string // For the rollups that are kept longest. If empty, they stay where they are.
+
+	AllowDrop bool // Data and objects may be dropped.
+	Overwrite bool // Changes made on the server, from a folder or by a newer binary may be undone.
 }
 
-// Plan is a run: the statements that it executes, in order.
+// A Step is one statement of a run.
+type Step struct {
+	Node     string
+	Database string // Empty if the statement needs none.
+	File     string // Empty for bookkeeping.
+	SQL      string
+	IsGuard  bool // It stands for the hold, for whoever runs the plan by hand.
+
+	turn int // Orders the migrations of different nodes.
+}
+
+// A Plan is a run.
 type Plan struct {
+	// Rehearse, if set, is all that the plan has: make it, add its outcome to the snapshot, and plan again.
+	Rehearse *Rehearsal
+
+	Setup    []Step // Needed for the lock, so run before it.
+	Steps    []Step // Run while the loaders on the nodes in Held are as still as Need says.
+	Later    []Step // Run once the loaders go on.
+	Unlocked []Step // Run once the lock is released.
+	Need     lease.Need
+	Held     []string
+
 	// Notes are things that the user should know, whether or not anything changes.
 	Notes []string
 	// Missed are the addresses of the nodes that are down, and so left as they were.
 	Missed []string
 
-	setup   []step // Needed for the lock, so run before it.
-	steps   []step
-	later   []step // Run once the loaders go on.
-	targets []*target
-	need    lease.Need
-	held    []*nodes.Node // Where loaders may be at work.
-}
-
-// newPlan gathers the changes to the targets, or all the reasons not to make them.
-func newPlan(targets []*target) (*Plan, error) {
-	p := &Plan{targets: targets}
-	var refusals []string
-	for _, t := range targets {
-		refusals = appendNew(refusals, t.refusals...)
-		p.Notes = appendNew(p.Notes, t.notes...)
-		p.need = max(p.need, t.need)
-		p.setup = append(p.setup, t.setup...)
-	}
-	if len(refusals) > 0 {
-		return nil, refusal(refusals)
-	}
-	return p, nil
+	migrations, objects, drops int
 }
 
 func refusal(reasons []string) error {
@@ -70,52 +70,22 @@ func refusal(reasons []string) error {
 	return errors.New("nothing was changed:\n  " + strings.Join(reasons, "\n  "))
 }
 
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
-}
-
-// holding puts the steps between a pause of the loaders and its end, if they need one.
-// The pause does not expire: loading into half a schema would skip tables for good.
-// Only a run that completes the schema ends the pause of an earlier run.
-func (p *Plan) holding(locals []*target, steps []step, completes bool) {
-	var pauses, guards, resumes []step
-	for _, t := range locals {
-		if p.need != 0 {
-			pauses = append(pauses, t.step("", pauseLoaders()))
-		}
-		if p.need != 0 && t.tables.has("running_attempts") {
-			guard := t.step("", "SELECT throwIf(count() > 0, 'A loader is still inserting: run this statement again') FROM running_attempts")
-			guard.isGuard = true
-			guards, p.held = append(guards, guard), append(p.held, t.node)
-		}
-		if t.paused && completes || !t.paused && p.need != 0 {
-			resumes = append(resumes, t.step("", resumeLoaders()))
-		}
-	}
-	p.steps = slices.Concat(pauses, guards, steps, resumes)
-}
-
 // String is the plan as a script for clickhouse-client.
 func (p *Plan) String() string {
 	var script strings.Builder
-	var last step
-	for _, s := range slices.Concat(p.setup, p.steps, p.later) {
-		if s.node != last.node {
-			script.WriteString(comment("On " + s.node.Address))
-			last.database = ""
+	var last Step
+	for _, s := range slices.Concat(p.Setup, p.Steps, p.Later, p.Unlocked) {
+		if s.Node != last.Node {
+			script.WriteString(comment("On " + s.Node))
+			last.Database = ""
 		}
-		if s.database != last.database && s.database != "" {
-			fmt.Fprintf(&script, "USE %s;\n\n", database.Identifier(s.database))
+		if s.Database != last.Database && s.Database != "" {
+			fmt.Fprintf(&script, "USE %s;\n\n", database.Identifier(s.Database))
 		}
-		if s.file != "" {
-			script.WriteString(comment(s.file))
+		if s.File != "" {
+			script.WriteString(comment(s.File))
 		}
-		fmt.Fprintf(&script, "%s;\n\n", s.sql)
+		fmt.Fprintf(&script, "%s;\n\n", s.SQL)
 		last = s
 	}
 	return cmp.Or(script.String(), comment("Nothing to do."))
@@ -125,35 +95,12 @@ func comment(text string) string { return "-- " + strings.ReplaceAll(text, "\n",
 
 // Summary says in a line what the plan does.
 func (p *Plan) Summary() string {
-	if len(p.steps)+len(p.later) == 0 {
+	if len(p.Steps)+len(p.Later) == 0 {
 		return "nothing to do"
 	}
-	var migrations, objects, drops int
-	for _, t := range p.targets {
-		migrations, objects, drops = migrations+len(t.migrations), objects+len(t.apply), drops+len(t.drop)
-	}
-	summary := fmt.Sprintf("migrations run: %d, objects created or replaced: %d, dropped: %d", migrations, objects, drops)
-	if len(p.later) > 0 {
+	summary := fmt.Sprintf("migrations run: %d, objects created or replaced: %d, dropped: %d", p.migrations, p.objects, p.drops)
+	if len(p.Later) > 0 {
 		summary += ", storage policy set"
 	}
 	return summary
-}
-
-func execute(ctx context.Context, steps []step) error {
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
-		"async_insert": 0,
-		"alter_sync":   2, // The next replica refuses an ALTER until it has caught up with this one.
-		"allow_materialized_view_with_bad_select": 0, // Or a column that the target lacks is dropped silently.
-	}))
-	for _, s := range steps {
-		if s.isGuard {
-			continue
-		}
-		slog.Debug("executing", "node", s.node.Address, "file", s.file, "sql", s.sql)
-		if err := s.node.Exec(ctx, s.conn, s.sql); err != nil {
-			what, _, _ := strings.Cut(s.sql, "\n")
-			return fmt.Errorf("%s on %s: %w", cmp.Or(s.file, what), s.node.Address, explain(cmp.Or(context.Cause(ctx), err)))
-		}
-	}
-	return nil
 }

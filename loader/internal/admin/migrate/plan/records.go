@@ -1,64 +1,66 @@
-package migrate
+package plan
 
 import (
 	"maps"
+	"strings"
 
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/sqlfiles"
 )
 
 // begunRecords announces all that the run touches.
-func (t *target) begunRecords() []record {
-	begun := map[string]record{}
-	for _, name := range t.drop {
-		r := t.records[name]
-		r.State, r.Origin, r.BinaryVersion = applying, t.Tree.Origin, t.Version
+func (c *change) begunRecords() []snapshot.Record {
+	begun := map[string]snapshot.Record{}
+	for _, name := range c.objects.drop {
+		r := c.Records[name]
+		r.State, r.Origin, r.BinaryVersion = snapshot.Applying, c.Tree.Origin, c.BinaryVersion
 		begun[name] = r
 	}
-	for _, r := range t.records {
-		if r.Kind == kindStored && r.State == applying {
+	for _, r := range c.Records {
+		if r.Kind == snapshot.KindStored && r.State == snapshot.Applying {
 			begun[r.Name] = r
 		}
 	}
-	maps.Copy(begun, t.stored)
-	for _, m := range t.adopted {
-		begun[migrationName(m.Version)] = t.newRecord(migrationName(m.Version), kindMigration, m.Up)
+	maps.Copy(begun, c.tables.stored)
+	for _, m := range c.tables.adopted {
+		begun[m.Name()] = c.newRecord(m.Name(), snapshot.KindMigration, m.Up)
 	}
-	for _, m := range t.migrations {
+	for _, m := range c.tables.migrations {
 		if !m.isDown() {
-			begun[migrationName(m.version)] = t.newRecord(migrationName(m.version), kindMigration, m.File)
+			begun[m.of.Name()] = c.newRecord(m.of.Name(), snapshot.KindMigration, m.File)
 		}
 	}
-	for _, object := range t.apply {
-		begun[object.Name] = t.objectRecord(object)
+	for _, object := range c.objects.apply {
+		begun[object.Name] = c.objectRecord(object)
 	}
-	return (&state{records: begun}).sortedRecords()
+	return snapshot.Sorted(begun)
 }
 
-func (t *target) objectRecord(object sqlfiles.Object) record {
-	r, old := t.newRecord(object.Name, kindOf(object), object.File), t.records[object.Name]
-	if old.Checksum == r.Checksum && old.isOurs() && !t.Overwrite {
+func (c *change) objectRecord(object sqlfiles.Object) snapshot.Record {
+	r, old := c.newRecord(object.Name, strings.ToLower(string(object.Kind)), object.File), c.Records[object.Name]
+	if old.Checksum == r.Checksum && old.IsOurs() && !c.Overwrite {
 		r.Origin, r.BinaryVersion = old.Origin, old.BinaryVersion
 	}
 	r.FileSchedule = object.SQL.Schedule()
 	// Until the view is replaced, the old file's period must not pass for a DBA's.
-	if t.tables[object.Name].Schedule() != "" && t.ownSchedule(object.Name) == "" {
+	if c.Tables[object.Name].Schedule() != "" && c.objects.ownSchedule(object.Name) == "" {
 		r.FileSchedule = ""
 	}
 	return r
 }
 
-func (t *target) closingSteps(begun []record) []step {
+func (c *change) closingSteps(begun []snapshot.Record) []Step {
 	var names []string
-	var amended []record
+	var amended []snapshot.Record
 	withFunctions := false
 	for _, r := range begun {
-		object, wanted := t.apply.Find(r.Name)
+		object, wanted := c.objects.apply.Find(r.Name)
 		switch {
-		case r.Kind == kindFunction && !wanted:
+		case r.Kind == snapshot.KindFunction && !wanted:
 			// Other databases on the server may use it, so it stays.
-			r.State = removed
+			r.State = snapshot.Removed
 			amended = append(amended, r)
-		case r.Kind == kindFunction:
+		case r.Kind == snapshot.KindFunction:
 			withFunctions = true
 		case wanted && r.FileSchedule != object.SQL.Schedule():
 			r.FileSchedule = object.SQL.Schedule()
@@ -66,22 +68,15 @@ func (t *target) closingSteps(begun []record) []step {
 		}
 		names = append(names, r.Name)
 	}
-	for _, m := range t.migrations {
+	for _, m := range c.tables.migrations {
 		if m.isDown() {
-			r := t.newRecord(migrationName(m.version), kindMigration, m.File)
-			r.State = removed
+			r := c.newRecord(m.of.Name(), snapshot.KindMigration, m.File)
+			r.State = snapshot.Removed
 			amended = append(amended, r)
 		}
 	}
 	if len(names) == 0 {
-		return t.recordSteps(amended)
+		return c.recordSteps(amended)
 	}
-	return append(t.recordSteps(amended), t.step("", settleRecords(names, withFunctions)))
-}
-
-func (t *target) recordSteps(records []record) []step {
-	if len(records) == 0 {
-		return nil
-	}
-	return []step{t.step("", writeRecords(records))}
+	return append(c.recordSteps(amended), c.step("", settleRecords(names, withFunctions)))
 }

@@ -1,24 +1,21 @@
-package migrate
+package plan
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqlfiles"
 )
 
 // NodeStatus is how one node differs from the tree.
 type NodeStatus struct {
-	Address        string
-	Shard, Replica int
-	Down           error // If set, the rest is unknown.
-	Version        int64
-	Dirty          bool
-	Paused         bool // A run that did not end has left the loaders paused.
-	Publishes      bool
-	Differences    []Difference
+	nodes.Place // If it is Down, the rest is unknown.
+	Versions    map[sqlfiles.Series]snapshot.Version
+	Paused      bool // A run that did not end has left the loaders paused.
+	Publishes   bool
+	Differences []Difference
 }
 
 // Difference is something that `up` would apply, or that was changed behind its back.
@@ -28,99 +25,101 @@ type Difference struct {
 	Detail string
 }
 
-// Status compares every node with the tree. It changes nothing and takes no lock.
-func (m *Migrator) Status(ctx context.Context) ([]NodeStatus, error) {
-	s, err := m.survey(ctx)
+// Status compares every node with the tree.
+func Status(request Request, s *snapshot.Snapshot) ([]NodeStatus, error) {
+	d, err := newDraft(request, s)
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range s.fronts {
-		if err := s.wantFront(t); err != nil {
+	for _, front := range d.fronts {
+		if err := d.wantFront(front); err != nil {
 			return nil, err
 		}
 	}
 	var statuses []NodeStatus
-	for _, node := range m.Nodes.All {
-		status := NodeStatus{Address: node.Address, Shard: node.Shard, Replica: node.Replica, Down: node.Down}
-		for _, t := range slices.Concat(s.locals, s.fronts) {
-			if t.node != node {
+	for _, node := range s.Nodes {
+		status := NodeStatus{Place: node.Place}
+		for _, c := range slices.Concat(d.locals, d.fronts) {
+			if c.Node != node {
 				continue
 			}
-			if !t.isFront() {
-				status.Version, status.Dirty, status.Paused = t.version, t.dirty, t.paused
-				status.Differences = t.migrationDifferences()
+			if !c.isFront() {
+				status.Versions, status.Paused, status.Differences = c.Versions, c.Paused, c.tables.differences()
 			}
-			status.Publishes = status.Publishes || s.publishes(t) && !t.publishingSince().IsZero()
-			status.Differences = appendNew(status.Differences, t.objectDifferences()...)
+			status.Publishes = status.Publishes || d.publishes(c) && !c.publishingSince().IsZero()
+			status.Differences = appendNew(status.Differences, c.objects.differences()...)
 		}
 		statuses = append(statuses, status)
 	}
 	return statuses, nil
 }
 
-func (t *target) migrationDifferences() []Difference {
+func (t *tablePlan) differences() []Difference {
 	var found []Difference
 	for _, m := range t.Tree.Migrations {
-		switch r := t.records[migrationName(m.Version)]; {
-		case m.Version == t.version && t.dirty:
+		switch r, at := t.Records[m.Name()], t.Versions[m.Series]; {
+		case m.Version == at.Number && at.Dirty:
 			found = append(found, Difference{"failed", m.Up.Path, "began and is not known to have ended"})
-		case m.Version > t.version:
+		case m.Version > at.Number:
 			found = append(found, Difference{"pending", m.Up.Path, "not applied"})
-		case !r.isOurs() && t.recordedAfter(m.Version):
+		case !r.IsOurs() && t.recordedAfter(m):
 			found = append(found, Difference{"pending", m.Up.Path, "numbered below migrations that have run"})
-		case r.State == applied && !m.Up.Matches(r.Checksum):
+		case r.State == snapshot.Applied && !m.Up.Matches(r.Checksum):
 			found = append(found, Difference{"edited", m.Up.Path, "differs from what was applied from " + describeOrigin(r)})
 		}
 	}
-	for _, r := range t.sortedRecords() {
-		if number, _ := strconv.ParseInt(r.Name, 10, 64); r.Kind == kindMigration && r.isOurs() && number <= t.version && !t.Tree.Has(number) {
-			found = append(found, t.missing(r))
+	for _, series := range sqlfiles.AllSeries {
+		for _, r := range t.SortedRecords() {
+			number := series.Version(r.Name)
+			if r.Kind == snapshot.KindMigration && r.IsOurs() && number > 0 && number <= t.Versions[series].Number && !t.Tree.Has(series, number) {
+				found = append(found, t.missing(r))
+			}
 		}
 	}
 	return found
 }
 
-func (t *target) missing(r record) Difference {
-	return Difference{"missing", r.File, fmt.Sprintf("applied from %s, and not in %s", describeOrigin(r), t.Tree.Origin)}
+func (s *scope) missing(r snapshot.Record) Difference {
+	return Difference{"missing", r.File, fmt.Sprintf("applied from %s, and not in %s", describeOrigin(r), s.Tree.Origin)}
 }
 
-func (t *target) objectDifferences() []Difference {
+func (o *objectPlan) differences() []Difference {
 	var found []Difference
-	for _, object := range t.objects {
-		if detail := t.whyPending(object); detail != "" {
+	for _, object := range o.wanted {
+		if detail := o.whyPending(object); detail != "" {
 			found = append(found, Difference{"pending", object.Path, detail})
 		}
 	}
-	for _, r := range t.sortedRecords() {
-		if r.Kind == kindMigration || !r.isOurs() {
+	for _, r := range o.SortedRecords() {
+		if r.Kind == snapshot.KindMigration || !r.IsOurs() {
 			continue
 		}
-		name := t.database + "." + r.Name
-		if r.Kind == kindFunction {
+		name := o.Name + "." + r.Name
+		if r.Kind == snapshot.KindFunction {
 			name = r.Name
 		}
-		switch _, wanted := t.objects.Find(r.Name); {
-		case wanted || !r.isObject() || t.skipped[r.Name]:
-		case t.elsewhere[r.Name]:
+		switch _, wanted := o.wanted.Find(r.Name); {
+		case wanted || !r.IsObject() || o.skipped[r.Name]:
+		case o.elsewhere[r.Name]:
 			found = append(found, Difference{"pending", r.File, "now runs on another node, and is to be dropped here"})
 		default:
-			found = append(found, t.missing(r))
+			found = append(found, o.missing(r))
 		}
-		if drift := t.drift(r.Name); len(drift) > 0 {
+		if drift := o.Drift(r.Name); len(drift) > 0 {
 			found = append(found, Difference{"drift", name, describeDrift(drift) + " on the server"})
 		}
-		if schedule := t.ownSchedule(r.Name); schedule != "" {
+		if schedule := o.ownSchedule(r.Name); schedule != "" {
 			found = append(found, Difference{"drift", name, "runs " + schedule + ", which up keeps"})
 		}
 	}
 	return found
 }
 
-func (t *target) whyPending(object sqlfiles.Object) string {
-	switch r := t.records[object.Name]; {
-	case !r.isOurs():
+func (o *objectPlan) whyPending(object sqlfiles.Object) string {
+	switch r := o.Records[object.Name]; {
+	case !r.IsOurs():
 		return "not applied"
-	case r.State == applying:
+	case r.State == snapshot.Applying:
 		return "a run began to change it and has not ended"
 	case r.Checksum != object.Checksum():
 		return "differs from what was applied from " + describeOrigin(r)

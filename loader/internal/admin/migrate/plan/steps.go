@@ -1,26 +1,24 @@
-package migrate
+package plan
 
 import (
 	"cmp"
 	"slices"
 
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
 
-func (t *target) step(file, sql string) step {
-	return step{node: t.node, conn: t.conn, database: t.database, file: file, sql: sql}
-}
-
 // setupSteps create the database and the tables that the lock and the records need.
-func (t *target) setupSteps(tables ...string) []step {
-	var steps []step
-	if len(t.tables) == 0 {
-		steps = append(steps, step{node: t.node, conn: t.node.Server, sql: "CREATE DATABASE IF NOT EXISTS " + database.Identifier(t.database)})
+// The leases come last, since whoever finds them takes the lock and expects the others.
+func (s *scope) setupSteps() []Step {
+	var steps []Step
+	if len(s.Tables) == 0 {
+		steps = append(steps, Step{Node: s.Node.Address, SQL: "CREATE DATABASE IF NOT EXISTS " + database.Identifier(s.Name)})
 	}
-	for _, text := range tables {
-		if !t.tables.has(sqltext.Of(text).Header().Name) {
-			steps = append(steps, t.step("", text))
+	for _, name := range []string{snapshot.MigrationsTable, snapshot.ObjectsTable, snapshot.LeasesTable} {
+		if !s.Tables.Has(name) && (!s.isFront() || name == snapshot.ObjectsTable) {
+			steps = append(steps, s.step("", snapshot.Bookkeeping[name].String()))
 		}
 	}
 	return steps
@@ -28,93 +26,74 @@ func (t *target) setupSteps(tables ...string) []step {
 
 // steps turns the changes into statements. Every node gets its tables before
 // any gets its views, since a view on one node reads the tables of all.
-func (s *survey) steps() []step {
-	var opening, moves, objects, closing []step
-	for _, t := range s.all() {
-		begun := t.begunRecords()
-		drops, creates := t.objectSteps()
-		opening = slices.Concat(opening, t.recordSteps(begun), t.copies, drops)
-		moves = append(moves, t.migrationSteps()...)
+func (d *draft) steps() []Step {
+	var opening, moves, objects, closing []Step
+	for _, c := range d.all() {
+		begun := c.begunRecords()
+		drops, creates := c.objects.steps()
+		opening = slices.Concat(opening, c.recordSteps(begun), c.tables.copies, drops)
+		moves = append(moves, c.tables.steps()...)
 		objects = append(objects, creates...)
-		closing = append(closing, t.closingSteps(begun)...)
+		closing = append(closing, c.closingSteps(begun)...)
 	}
 	// Replicas go in step: Keeper refuses a CREATE that another replica's ALTER has outdated.
-	slices.SortStableFunc(moves, func(a, b step) int { return cmp.Compare(a.turn, b.turn) })
+	slices.SortStableFunc(moves, func(a, b Step) int { return cmp.Compare(a.turn, b.turn) })
 	return slices.Concat(opening, moves, objects, closing)
 }
 
-func (t *target) objectSteps() (drops, creates []step) {
+func (o *objectPlan) steps() (drops, creates []Step) {
 	dropped := map[string]bool{}
-	for _, name := range slices.Concat(t.drop, t.inTheWay()) {
-		if t.tables.has(name) && t.records[name].Kind != kindFunction {
+	for _, name := range slices.Concat(o.drop, o.inTheWay()) {
+		if o.Tables.Has(name) && o.Records[name].Kind != snapshot.KindFunction {
 			dropped[name] = true
-			drops = append(drops, t.step(t.records[name].File, dropStatement(name, t.tables[name])))
+			drops = append(drops, o.step(o.Records[name].File, dropStatement(name, o.Tables[name])))
 		}
 	}
-	for _, object := range t.apply {
+	for _, object := range o.apply {
 		statement := object.SQL
-		if schedule := t.ownSchedule(object.Name); schedule != "" {
+		if schedule := o.ownSchedule(object.Name); schedule != "" {
 			statement = statement.WithSchedule(schedule)
 		}
 		// Unlike MODIFY QUERY, making a materialized view anew keeps its deduplication identity.
-		switch exists := t.tables.has(object.Name) && !dropped[object.Name]; {
-		case exists && object.Kind == sqltext.MaterializedView && !t.node.Release().ReplacesMaterializedViews():
-			creates = append(creates, t.step(object.Path, dropStatement(object.Name, statement)))
+		switch exists := o.Tables.Has(object.Name) && !dropped[object.Name]; {
+		case exists && object.Kind == sqltext.MaterializedView && !o.Node.Release().ReplacesMaterializedViews():
+			creates = append(creates, o.step(object.Path, dropStatement(object.Name, statement)))
 		case exists || object.Kind == sqltext.Function:
 			statement = statement.OrReplace()
 		}
-		creates = append(creates, t.step(object.Path, t.node.WithOwnLogin(statement).String()))
+		creates = append(creates, o.step(object.Path, statement.WithUser(o.Node.Login).String()))
 		if statement.ReadsOwnServer() {
-			creates = append(creates, t.step(object.Path, reloadDictionary(object.Name)))
+			creates = append(creates, o.step(object.Path, ReloadDictionary(object.Name)))
 		}
 	}
 	return drops, creates
 }
 
-// reloadDictionary makes a dictionary that cannot load fail now, and not in a loader's insert.
-func reloadDictionary(name string) string {
-	return "SYSTEM RELOAD DICTIONARY " + database.Identifier(name)
-}
-
-func (t *target) migrationSteps() []step {
-	var steps []step
-	for i, m := range t.migrations {
-		add := func(file, sql string) {
-			s := t.step(file, sql)
-			if s.turn = m.version; m.isDown() {
-				s.turn = -m.version
-			}
-			steps = append(steps, s)
-		}
-		// Beginning one migration says that those before it have ended.
-		add("", writeVersion(m.version, true))
-		if statement := t.fit(m.SQL); !statement.IsEmpty() {
-			add(m.Path, statement.String())
-		}
-		if m.isDown() || i == len(t.migrations)-1 {
-			add("", writeVersion(m.leaves, false))
-		}
-	}
-	return steps
-}
-
 // inTheWay names the objects that must go before they are made again: those that change
 // kind, and materialized views whose old text would make ClickHouse refuse a migration.
-func (t *target) inTheWay() []string {
+func (o *objectPlan) inTheWay() []string {
 	narrowed := map[string]bool{}
-	for _, m := range t.migrations {
+	for _, m := range o.tables.migrations {
 		if m.SQL.Alters("DROP COLUMN", "RENAME COLUMN") || m.SQL.StartsWith("DROP", "RENAME") {
-			for _, name := range tablesOf(m.SQL, t.database) {
+			for _, name := range tablesOf(m.SQL, o.Name) {
 				narrowed[name] = true
 			}
 		}
 	}
 	var names []string
-	for _, object := range slices.Backward(t.apply) {
-		old := t.liveObject(object.Name)
-		if t.records[object.Name].isObject() && (old.Kind != object.Kind || old.Kind != sqltext.View && old.Uses(narrowed)) {
+	for _, object := range slices.Backward(o.apply) {
+		old := o.Object(object.Name)
+		if o.Records[object.Name].IsObject() && (old.Kind != object.Kind || old.Kind != sqltext.View && old.Uses(narrowed)) {
 			names = append(names, object.Name)
 		}
 	}
 	return names
+}
+
+// ownSchedule returns the refresh period of a view if a DBA set it, here or where the view moves from.
+func (o *objectPlan) ownSchedule(name string) string {
+	if o.predecessor != nil && !o.Tables.Has(name) {
+		return o.predecessor.OwnSchedule(name)
+	}
+	return o.OwnSchedule(name)
 }

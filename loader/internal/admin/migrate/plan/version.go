@@ -1,23 +1,10 @@
-package migrate
+package plan
 
 import (
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 )
-
-// Stamp adds to the version of this binary the time of its commit, which orders builds that have no release number.
-func Stamp(version string) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.time" {
-				return version + " of " + setting.Value
-			}
-		}
-	}
-	return version
-}
 
 var (
 	// releaseNumber matches 26.7.2.1, v1.2.0 and what git describe makes of a later commit, v1.2.0-3-gabc.

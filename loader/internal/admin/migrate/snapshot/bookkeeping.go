@@ -1,17 +1,19 @@
-package migrate
+package snapshot
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 	"time"
 
-	"skyhouse/loader/internal/admin/lease"
-	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/admin/catalog"
+	"skyhouse/loader/internal/admin/sqltext"
 )
 
-// bookkeeping creates the schema tool's own tables. They are never replicated: each node records
-// what was done to it. The leases come last, since whoever finds them takes the lock and expects the others.
-var bookkeeping = []string{migrationsDefinition, objectsDefinition, leasesDefinition}
+// Bookkeeping is the tables of migrate itself. They are never replicated: each node records what was done to it.
+var Bookkeeping = catalog.Definitions{
+	MigrationsTable: sqltext.Of(migrationsDefinition),
+	ObjectsTable:    sqltext.Of(objectsDefinition),
+	LeasesTable:     sqltext.Of(leasesDefinition),
+}
 
 const (
 	migrationsDefinition = `CREATE TABLE IF NOT EXISTS schema_migrations
@@ -53,14 +55,15 @@ TTL toDateTime(recorded_at) + INTERVAL 7 DAY DELETE WHERE NOT startsWith(holder,
 COMMENT 'Locks between schema changes, and holds on the loaders'`
 )
 
+// The tables of the bookkeeping.
 const (
-	migrationsTable = "schema_migrations"
-	objectsTable    = "schema_objects"
-	leasesTable     = "schema_leases"
+	MigrationsTable = "schema_migrations"
+	ObjectsTable    = "schema_objects"
+	LeasesTable     = "schema_leases"
 )
 
-// record is a row of schema_objects.
-type record struct {
+// A Record is a row of schema_objects.
+type Record struct {
 	Name          string    `ch:"name"`
 	Kind          string    `ch:"kind"`
 	State         string    `ch:"state"`
@@ -74,66 +77,30 @@ type record struct {
 	RecordedAt    time.Time `ch:"recorded_at"`
 }
 
+// The kinds and states of a record.
 const (
-	kindMigration = "migration"
-	kindStored    = "stored"
-	kindFunction  = "function"
+	KindMigration = "migration"
+	KindStored    = "stored"
+	KindFunction  = "function"
 
-	applying = "applying"
-	applied  = "applied"
-	removed  = "removed"
+	Applying = "applying"
+	Applied  = "applied"
+	Removed  = "removed"
 )
 
-func (r record) isObject() bool { return r.Kind != kindMigration && r.Kind != kindStored }
+// IsObject reports whether it is of something that stores nothing.
+func (r Record) IsObject() bool { return r.Kind != KindMigration && r.Kind != KindStored }
 
-// isOurs reports whether something of that name on the server was made by migrate.
-func (r record) isOurs() bool { return r.State == applying || r.State == applied }
+// IsOurs reports whether something of that name on the server was made by migrate.
+func (r Record) IsOurs() bool { return r.State == Applying || r.State == Applied }
 
-// writeRecords comes before a change, so that a run that is cut short does not
-// take its own work for somebody else's.
-func writeRecords(records []record) string {
-	rows := make([]string, len(records))
-	for i, r := range records {
-		rows[i] = fmt.Sprintf("(%s, [%s])", literals(r.Name, r.Kind, r.State, r.File, r.Checksum, r.Origin, r.BinaryVersion, r.FileSchedule), literals(r.OwnChanges...))
+// ForeignTable returns the name of another program's table that is called like one of the bookkeeping, or "".
+func (d *Database) ForeignTable() string {
+	for _, name := range Bookkeeping.Names() {
+		has := d.Tables[name].ColumnNames()
+		if d.Tables.Has(name) && slices.ContainsFunc(Bookkeeping[name].ColumnNames(), func(column string) bool { return !slices.Contains(has, column) }) {
+			return name
+		}
 	}
-	return "INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes)\nSELECT * FROM values(\n    " +
-		strings.Join(rows, ",\n    ") + ")"
-}
-
-// settleRecords marks the named records as done, with what the server now holds.
-func settleRecords(names []string, withFunctions bool) string {
-	definitions := "SELECT name, create_table_query AS text FROM system.tables WHERE database = currentDatabase()"
-	if withFunctions {
-		definitions += "\n    UNION ALL SELECT name, create_query FROM system.functions WHERE origin = 'SQLUserDefined'"
-	}
-	return `INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes, definition)
-SELECT name, kind, if(kind = 'migration' OR ifNull(text, '') != '', 'applied', 'removed'), file, checksum, origin, binary_version, file_schedule, own_changes, ifNull(text, '')
-FROM schema_objects AS begun FINAL
-LEFT JOIN (
-    ` + definitions + `
-) AS live USING (name)
-WHERE state = 'applying' AND name IN (` + literals(names...) + ")"
-}
-
-// writeVersion outranks every earlier row, whichever machine's clock wrote it.
-func writeVersion(version int64, dirty bool) string {
-	if version == 0 {
-		version = -1
-	}
-	return fmt.Sprintf("INSERT INTO schema_migrations (version, dirty, sequence)\nSELECT %d, %t, greatest(max(sequence) + 1, toUInt64(toUnixTimestamp64Nano(now64(9)))) FROM schema_migrations", version, dirty)
-}
-
-func pauseLoaders() string {
-	const untilLifted = 100 * 365 * 24 * time.Hour
-	return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "the schema is half applied: run `skyhouse migrate up`", untilLifted)
-}
-
-func resumeLoaders() string { return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "", 0) }
-
-func literals(texts ...string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = database.Literal(text)
-	}
-	return strings.Join(quoted, ", ")
+	return ""
 }

@@ -1,4 +1,4 @@
-package migrate
+package snapshot
 
 import (
 	"slices"
@@ -6,9 +6,10 @@ import (
 	"skyhouse/loader/internal/admin/sqltext"
 )
 
+// What Drift gives, besides the parts of a stored table.
 const (
-	driftDropped    = "dropped"
-	driftDefinition = "definition"
+	Dropped   = "dropped"
+	Redefined = "definition"
 )
 
 // tablePart is a part of a stored table that a DBA and a migration may both set.
@@ -31,27 +32,27 @@ func clause(keyword string) func(sqltext.Statement) string {
 }
 
 // live returns the server's present definition of something recorded.
-func (t *target) live(r record) sqltext.Statement {
-	if r.Kind == kindFunction {
-		return t.server.functions[r.Name]
+func (d *Database) live(r Record) sqltext.Statement {
+	if r.Kind == KindFunction {
+		return d.Node.Functions[r.Name]
 	}
-	return t.tables[r.Name]
+	return d.Tables[r.Name]
 }
 
-// drift lists what was changed on the server since migrate made it. A
+// Drift lists what was changed on the server since migrate made it. A
 // refresh period is left out: it is the DBA's to set, and is carried over.
-func (t *target) drift(name string) []string {
-	r := t.records[name]
-	if r.State != applied || r.Kind == kindMigration {
+func (d *Database) Drift(name string) []string {
+	r := d.Records[name]
+	if r.State != Applied || r.Kind == KindMigration {
 		return r.OwnChanges
 	}
-	was, is := sqltext.Of(r.Definition), t.live(r)
+	was, is := sqltext.Of(r.Definition), d.live(r)
 	if is.IsEmpty() {
-		return []string{driftDropped}
+		return []string{Dropped}
 	}
-	if r.Kind != kindStored {
+	if r.Kind != KindStored {
 		if was.WithSchedule("").String() != is.WithSchedule("").String() {
-			return []string{driftDefinition}
+			return []string{Redefined}
 		}
 		return nil
 	}
@@ -64,8 +65,8 @@ func (t *target) drift(name string) []string {
 	return parts
 }
 
-// overwritten returns those of the parts that a statement sets anew.
-func overwritten(parts []string, statement sqltext.Statement) []string {
+// Overwritten returns those of the parts that a statement sets anew.
+func Overwritten(parts []string, statement sqltext.Statement) []string {
 	var names []string
 	for _, part := range tableParts {
 		if slices.Contains(parts, part.name) && statement.Alters(part.alters...) {
@@ -75,12 +76,9 @@ func overwritten(parts []string, statement sqltext.Statement) []string {
 	return names
 }
 
-// ownSchedule returns the refresh period of a view if a DBA set it.
-func (t *target) ownSchedule(name string) string {
-	if t.predecessor != nil && !t.tables.has(name) {
-		return t.predecessor.ownSchedule(name)
-	}
-	schedule, r := t.tables[name].Schedule(), t.records[name]
+// OwnSchedule returns the refresh period of a view if a DBA set it.
+func (d *Database) OwnSchedule(name string) string {
+	schedule, r := d.Tables[name].Schedule(), d.Records[name]
 	if r.FileSchedule == "" || sqltext.SameSchedule(schedule, r.FileSchedule) {
 		return ""
 	}

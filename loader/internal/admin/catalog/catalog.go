@@ -1,0 +1,170 @@
+// Package catalog reads what a server has: its tables, views, dictionaries and functions.
+// It hides how releases of ClickHouse differ in that.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"skyhouse/loader/internal/admin/sqltext"
+)
+
+// ScratchPrefix starts the names of our throwaway databases, which belong to no schema.
+const ScratchPrefix = "skyhouse_scratch_"
+
+// A Table is a row of system.tables, so it may be a view or a dictionary too.
+type Table struct {
+	Database     string   `ch:"database"`
+	Name         string   `ch:"name"`
+	UUID         string   `ch:"id"`
+	Engine       string   `ch:"engine"`
+	Comment      string   `ch:"comment"`
+	Definition   string   `ch:"definition"`
+	Query        string   `ch:"as_select"`
+	PartitionKey string   `ch:"partition_key"`
+	SortingKey   string   `ch:"sorting_key"`
+	Readers      []string `ch:"readers"` // The materialized views of its database that an insert here sets off.
+
+	ParameterNames []string `ch:"parameter_names"` // Of a parameterised view.
+	ParameterTypes []string `ch:"parameter_types"`
+	SourceDatabase string   `ch:"source_database"` // Of a dictionary.
+	SourceTable    string   `ch:"source_table"`
+
+	Columns []Column
+}
+
+// A Column is a row of system.columns.
+type Column struct {
+	Database       string `ch:"database"`
+	Table          string `ch:"table"`
+	Name           string `ch:"name"`
+	Type           string `ch:"type"`
+	DefaultKind    string `ch:"default_kind"`
+	Default        string `ch:"default_expression"`
+	InPartitionKey bool   `ch:"in_partition_key"`
+	InSortingKey   bool   `ch:"in_sorting_key"`
+}
+
+// Target returns the table that a materialized view fills. Older servers name it only in the view's text.
+func (t Table) Target() (databaseName, name string) {
+	if t.Engine != "MaterializedView" {
+		return "", ""
+	}
+	if databaseName, name = sqltext.Of(t.Definition).Target(); name == "" {
+		return t.Database, ".inner_id." + t.UUID
+	}
+	return databaseName, name
+}
+
+// ColumnNames lists the columns of the given default kinds, or all.
+func (t Table) ColumnNames(kinds ...string) (names []string) {
+	for _, c := range t.Columns {
+		if len(kinds) == 0 || slices.Contains(kinds, c.DefaultKind) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// Tables are sorted by database and name.
+type Tables []Table
+
+// Find returns the first table of a name, or the zero Table.
+func (tables Tables) Find(name string) Table {
+	if at := slices.IndexFunc(tables, func(t Table) bool { return t.Name == name }); at >= 0 {
+		return tables[at]
+	}
+	return Table{}
+}
+
+// Definitions returns the CREATE statements of one database's tables.
+func (tables Tables) Definitions() Definitions {
+	definitions := Definitions{}
+	for _, t := range tables {
+		definitions[t.Name] = sqltext.Of(t.Definition)
+	}
+	return definitions
+}
+
+// Definitions holds CREATE statements by name.
+type Definitions map[string]sqltext.Statement
+
+// Has reports whether something of that name exists.
+func (d Definitions) Has(name string) bool { return !d[name].IsEmpty() }
+
+// Names lists them in order.
+func (d Definitions) Names() []string { return slices.Sorted(maps.Keys(d)) }
+
+// Read returns the tables of a database, or only those with the given names. "" is the database of the connection.
+func Read(ctx context.Context, conn driver.Conn, databaseName string, names ...string) (Tables, error) {
+	const where = "database = if($1 = '', currentDatabase(), $1) AND (empty($2) OR has($2, %s))"
+	return read(ctx, conn, fmt.Sprintf(where, "name"), fmt.Sprintf(where, "table"), databaseName, names)
+}
+
+// inAnySchema leaves out databases of other engines, since listing one would call an outside system.
+const inAnySchema = `database IN (
+	SELECT name FROM system.databases
+	WHERE engine IN ('Atomic', 'Ordinary', 'Replicated', 'Shared', 'Overlay') AND name != 'system' AND NOT startsWith(name, '` + ScratchPrefix + `'))`
+
+// ReadAll returns the tables of every database.
+func ReadAll(ctx context.Context, conn driver.Conn) (Tables, error) {
+	return read(ctx, conn, inAnySchema, inAnySchema)
+}
+
+// ReadViewsOver returns, without their columns, the views in other databases that may use this one.
+func ReadViewsOver(ctx context.Context, conn driver.Conn, databaseName string) (Tables, error) {
+	const where = " AND database != $1 AND engine IN ('View', 'MaterializedView') AND position(create_table_query, $1) > 0"
+	return read(ctx, conn, inAnySchema+where, "false", databaseName)
+}
+
+func read(ctx context.Context, conn driver.Conn, tablesWhere, columnsWhere string, arguments ...any) (tables Tables, err error) {
+	err = conn.Select(ctx, &tables, `
+		SELECT
+			database, name, toString(uuid) AS id, engine, comment, `+Reprinted("create_table_query")+` AS definition, as_select, partition_key, sorting_key,
+			arrayFilter((reader, place) -> place = database, dependencies_table, dependencies_database) AS readers,
+			parameterized_view_parameters.name AS parameter_names, parameterized_view_parameters.type AS parameter_types,
+			loading_dependencies_database[1] AS source_database, loading_dependencies_table[1] AS source_table
+		FROM system.tables
+		WHERE `+tablesWhere+`
+		ORDER BY database, name`, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("read system.tables: %w", err)
+	}
+	var columns []Column
+	err = conn.Select(ctx, &columns, `
+		SELECT database, table, name, type, default_kind, default_expression,
+			toBool(is_in_partition_key) AS in_partition_key, toBool(is_in_sorting_key) AS in_sorting_key
+		FROM system.columns
+		WHERE `+columnsWhere+`
+		ORDER BY position`, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("read system.columns: %w", err)
+	}
+	byTable := map[[2]string][]Column{}
+	for _, c := range columns {
+		byTable[[2]string{c.Database, c.Table}] = append(byTable[[2]string{c.Database, c.Table}], c)
+	}
+	for i, t := range tables {
+		tables[i].Columns = byTable[[2]string{t.Database, t.Name}]
+	}
+	return tables, nil
+}
+
+// Functions returns the SQL functions, which all databases of a server share.
+func Functions(ctx context.Context, conn driver.Conn) (Definitions, error) {
+	var functions Tables
+	err := conn.Select(ctx, &functions, "SELECT name, "+Reprinted("create_query")+" AS definition FROM system.functions WHERE origin = 'SQLUserDefined'")
+	if err != nil {
+		return nil, fmt.Errorf("read system.functions: %w", err)
+	}
+	return functions.Definitions(), nil
+}
+
+// Reprinted is the SQL that makes a definition comparable with one that another release printed.
+func Reprinted(column string) string {
+	return fmt.Sprintf("ifNull(formatQuerySingleLineOrNull(%s), %[1]s)", column)
+}

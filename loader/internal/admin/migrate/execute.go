@@ -1,0 +1,143 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/plan"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/common/database"
+)
+
+// run plans under the lock, and executes the plan.
+func (m *Migrator) run(ctx context.Context, c command) (*plan.Plan, error) {
+	p, err := m.prepareLock(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := lease.Lock(ctx, c.on.Up(), c.name, m.LockTimeout)
+	if err != nil {
+		return nil, err
+	}
+	release := sync.OnceFunc(lock.Release)
+	defer release()
+	locked := lock.Context()
+
+	if p == nil || !isStillNew(locked, c.on) {
+		if p, _, err = m.prepare(locked, c); err != nil {
+			return nil, err
+		}
+		if err := m.execute(locked, p.Setup); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.executeHeld(locked, c, p); err != nil {
+		return nil, err
+	}
+	if err := m.execute(locked, p.Later); err != nil {
+		return nil, err
+	}
+	release()
+	return p, m.execute(ctx, p.Unlocked)
+}
+
+func (m *Migrator) executeHeld(ctx context.Context, c command, p *plan.Plan) error {
+	if held := slices.DeleteFunc(c.on.Up(), func(node *nodes.Node) bool { return !slices.Contains(p.Held, node.Address) }); len(held) > 0 {
+		hold, err := lease.Hold(ctx, held, c.name, p.Need)
+		if err != nil {
+			return err
+		}
+		defer hold.Release()
+	}
+	// Not under the hold's context: the first steps write a pause that does not run out.
+	err := m.execute(ctx, p.Steps)
+	if err == nil || p.Need == 0 {
+		return err
+	}
+	err = fmt.Errorf("%w\nLoading is paused until `skyhouse %s` completes: mend the cause and run it again", err, c.name)
+	if c.name == "migrate down" {
+		return fmt.Errorf("%w\nN counts from the present version, so the same N may undo too much: see `skyhouse migrate status` first. "+
+			"If no migration is left to undo, `skyhouse migrate up` without their files ends the pause", err)
+	}
+	return err
+}
+
+func (m *Migrator) execute(ctx context.Context, steps []plan.Step) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+		"async_insert": 0,
+		"alter_sync":   2, // The next replica refuses an ALTER until it has caught up with this one.
+		"allow_materialized_view_with_bad_select": 0, // Or a column that the target lacks is dropped silently.
+	}))
+	for _, step := range steps {
+		if step.IsGuard {
+			continue
+		}
+		slog.Debug("executing", "node", step.Node, "file", step.File, "sql", step.SQL)
+		node := m.Nodes.At(step.Node)
+		if err := node.Exec(ctx, node.ConnTo(step.Database), step.SQL); err != nil {
+			what, _, _ := strings.Cut(step.SQL, "\n")
+			return fmt.Errorf("%s on %s: %w", cmp.Or(step.File, what), step.Node, explain(cmp.Or(context.Cause(ctx), err)))
+		}
+	}
+	return nil
+}
+
+// prepareLock creates the lock's table where it is missing. It plans first, so that a run that
+// is refused leaves nothing behind. For a new schema it returns that plan, to save making it twice.
+func (m *Migrator) prepareLock(ctx context.Context, c command) (*plan.Plan, error) {
+	if canLock(ctx, c.on) {
+		return nil, nil
+	}
+	p, s, err := m.prepare(ctx, c)
+	if err != nil {
+		if canLock(ctx, c.on) {
+			return nil, nil // We saw another migrator's first run half done.
+		}
+		return nil, err
+	}
+	hasRecords := func(node *snapshot.Node) bool {
+		return len(node.Local.Records) > 0 || node.InFront != nil && len(node.InFront.Records) > 0
+	}
+	if err := m.execute(ctx, p.Setup); err != nil || slices.ContainsFunc(s.Up(), hasRecords) {
+		return nil, err
+	}
+	return p, nil
+}
+
+func canLock(ctx context.Context, set *nodes.Set) bool {
+	return !slices.ContainsFunc(set.Up(), func(node *nodes.Node) bool {
+		return node.Server.Exec(ctx, "SELECT holder, kind, reason, expires_at FROM "+database.Identifier(node.Database)+".schema_leases LIMIT 0") != nil
+	})
+}
+
+// isStillNew reports whether no other migrator has begun since the first plan.
+func isStillNew(ctx context.Context, set *nodes.Set) bool {
+	return !slices.ContainsFunc(set.Up(), func(node *nodes.Node) bool {
+		var records uint64
+		return node.Conn.QueryRow(ctx, "SELECT count() FROM schema_objects").Scan(&records) != nil || records > 0
+	})
+}
+
+func isRefusedLogin(err error) bool {
+	code := database.Code(err)
+	return code == database.AuthenticationFailed || code == database.RequiredPassword
+}
+
+// explain adds the fix to an error of the server. We are logged in, so a refused login is a dictionary's.
+func explain(err error) error {
+	if !isRefusedLogin(err) {
+		return err
+	}
+	return fmt.Errorf("a dictionary cannot log in to its own server to read its table: "+
+		"give the named collection %s a user and a password that work from localhost (docs/how-to/change-the-schema.md)", sqlfiles.LoginCollection)
+}

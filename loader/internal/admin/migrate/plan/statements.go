@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// writeRecords comes before a change, so that a run that is cut short does not
+// take its own work for somebody else's.
+func writeRecords(records []snapshot.Record) string {
+	rows := make([]string, len(records))
+	for i, r := range records {
+		rows[i] = fmt.Sprintf("(%s, [%s])", literals(r.Name, r.Kind, r.State, r.File, r.Checksum, r.Origin, r.BinaryVersion, r.FileSchedule), literals(r.OwnChanges...))
+	}
+	return "INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes)\nSELECT * FROM values(\n    " +
+		strings.Join(rows, ",\n    ") + ")"
+}
+
+// settleRecords marks the named records as done, with what the server now holds.
+func settleRecords(names []string, withFunctions bool) string {
+	definitions := "SELECT name, create_table_query AS text FROM system.tables WHERE database = currentDatabase()"
+	if withFunctions {
+		definitions += "\n    UNION ALL SELECT name, create_query FROM system.functions WHERE origin = 'SQLUserDefined'"
+	}
+	return `INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes, definition)
+SELECT name, kind, if(kind = 'migration' OR ifNull(text, '') != '', 'applied', 'removed'), file, checksum, origin, binary_version, file_schedule, own_changes, ifNull(text, '')
+FROM schema_objects AS begun FINAL
+LEFT JOIN (
+    ` + definitions + `
+) AS live USING (name)
+WHERE state = 'applying' AND name IN (` + literals(names...) + ")"
+}
+
+// writeVersion outranks every earlier row, whichever machine's clock wrote it.
+func writeVersion(series sqlfiles.Series, version int64, dirty bool) string {
+	if version == 0 {
+		version = -1
+	}
+	return fmt.Sprintf("INSERT INTO %s (version, dirty, sequence)\nSELECT %d, %t, greatest(max(sequence) + 1, toUInt64(toUnixTimestamp64Nano(now64(9)))) FROM %[1]s", series, version, dirty)
+}
+
+func pauseLoaders() string {
+	const untilLifted = 100 * 365 * 24 * time.Hour
+	return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "the schema is half applied: run `skyhouse migrate up`", untilLifted)
+}
+
+func resumeLoaders() string { return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "", 0) }
+
+func literals(texts ...string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = database.Literal(text)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func dropStatement(name string, definition sqltext.Statement) string {
+	kind := definition.Header().Kind
+	if kind == sqltext.MaterializedView {
+		kind = sqltext.View
+	}
+	// What uses it is replaced later in the same run, as the rehearsal has shown.
+	return fmt.Sprintf("DROP %s IF EXISTS %s SETTINGS check_table_dependencies = 0", kind, database.Identifier(name))
+}
+
+// ReloadDictionary makes a dictionary that cannot load fail now, and not in a loader's insert.
+func ReloadDictionary(name string) string {
+	return "SYSTEM RELOAD DICTIONARY " + database.Identifier(name)
+}
