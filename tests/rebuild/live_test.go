@@ -10,7 +10,7 @@ import (
 	"skyhouse/tests/traffic"
 )
 
-// addMethodColumn and addMethodRollup are the two examples of docs/how-to/rebuild.md.
+// addMethodColumn and addMethodRollup are the examples of docs/tutorial.md and docs/how-to/rebuild.md.
 func addMethodColumn(t *testing.T, w harness.Warehouse) {
 	t.Helper()
 	w.AddMigration(t,
