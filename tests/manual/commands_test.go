@@ -56,7 +56,7 @@ func commandsReference(t *testing.T) string {
 		}
 	}
 	page.WriteString("\nA value after `=` is the default, unless it is a placeholder in capitals. " +
-		"Every flag has an environment variable: `--batch-rows` is `SKYHOUSE_BATCH_ROWS`.\n")
+		"Every flag has an environment variable: `--batch-rows` is `SKYHOUSE_BATCH_ROWS`. `--version` prints the version.\n")
 
 	var titles []string
 	sections := map[string]string{}

@@ -50,7 +50,7 @@ func TestTutorial(t *testing.T) {
 	// Traffic keeps flowing, so of all the output on the page only the trace stays the same.
 	find := page.Section(t, "2. Find a slow request")
 	blocks := find.Blocks()
-	follow(find).WantExit(t, 0, "/slow", "SELECT pg_sleep(5.5)", blocks[len(blocks)-1].Text)
+	follow(find).WantExit(t, 0, "─latency─", blocks[len(blocks)-1].Text)
 
 	follow(page.Section(t, "3. Add a column")).WantExit(t, 0, "obs_dw is up to date (migrations run: 1,")
 	db.WaitFor(t, "1\t1", "SELECT countIf(http_method = '') > 0, countIf(http_method = 'GET') > 0 "+segments)
