@@ -4,6 +4,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - durationcheck
     - errorlint
     - makezero
@@ -15,6 +16,26 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    depguard:
+      rules:
+        ingest:
+          files: ["**/loader/internal/ingest/**"]
+          deny:
+            - { pkg: skyhouse/loader/internal/admin, desc: the loader knows no tool. Join them in cmd }
+        admin:
+          files: ["**/loader/internal/admin/**"]
+          deny:
+            - { pkg: skyhouse/loader/internal/ingest, desc: the tools know no loader. Join them in cmd }
+        common:
+          files: ["**/loader/internal/common/**"]
+          deny:
+            - { pkg: skyhouse/loader/internal/admin, desc: common is below both trees }
+            - { pkg: skyhouse/loader/internal/ingest, desc: common is below both trees }
+        pure:
+          files: ["**/migrate/plan/**", "**/migrate/snapshot/**", "**/deliver/decide.go"]
+          deny:
+            - { pkg: context, desc: a decision asks no server }
+            - { pkg: github.com/ClickHouse, desc: a decision asks no server }
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -2205,34 +2205,48 @@ CREATE VIEW landed_counts
     `positions` Array(Tuple(
         stream_id String,
         partition Int32,
-        offset Int64)) COMMENT 'Those that the landing table has'
+        offset Int64)) COMMENT 'Those that the landing table has',
+    `running` Array(UInt64) COMMENT 'Attempts that may still add to them'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Records per batch that the tables have'
 AS SELECT
     loaded_at,
     batch_id,
-    greatest(countIf(is_landing), countIf(NOT is_landing)) AS records,
-    groupArrayIf((stream_id, kafka_partition, kafka_offset), is_landing) AS positions
+    greatest(countIf(place = 'landing'), countIf(place = 'stored')) AS records,
+    groupArrayIf((stream_id, kafka_partition, kafka_offset), place = 'landing') AS positions,
+    groupArrayIf(attempt_id, place = 'running') AS running
 FROM
 (
     SELECT
         loaded_at,
         batch_id,
+        'landing' AS place,
         stream_id,
         kafka_partition,
         kafka_offset,
-        true AS is_landing
+        toUInt64(0) AS attempt_id
     FROM landed_records
     UNION ALL
     SELECT
         loaded_at,
         batch_id,
+        'stored',
         '',
         0,
         0,
-        false
+        0
     FROM stored_records
+    UNION ALL
+    SELECT
+        loaded_at,
+        batch_id,
+        'running',
+        '',
+        0,
+        0,
+        attempt_id
+    FROM running_attempts
 )
 GROUP BY
     loaded_at,
@@ -3065,26 +3079,29 @@ CREATE VIEW rejected_records
     `stream_id` LowCardinality(String) COMMENT 'Id of the topic, which changes when it is recreated, or a digest of the file',
     `reason` LowCardinality(String) COMMENT 'Why the record cannot be used',
     `detail` String COMMENT 'More about the reason',
-    `content` String COMMENT 'The payload, or the original bytes if the loader could not decode them'
+    `content` String COMMENT 'The payload, or the original bytes if the loader could not decode them',
+    `size` UInt64 COMMENT 'Bytes of the whole record if only its head was kept and the size is known, else 0'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Records that could not be used, with their position, content and the reason'
-AS SELECT r.*
+AS SELECT
+    r.*,
+    if(r.reason = 'too_large', toUInt64OrZero(extract(r.detail, '^\\d+')), 0) AS size
 FROM ods_rejected AS r
 GLOBAL LEFT JOIN
 (
     SELECT
-        span.stream_id AS retry_stream,
-        span.partition AS retry_partition,
-        groupArray((span.first_offset, span.end_offset)) AS spans
+        part.stream_id AS retry_stream,
+        part.partition AS retry_partition,
+        groupArray((part.first_offset, part.end_offset)) AS offsets
     FROM loader_attempts
-    ARRAY JOIN ranges AS span
-    WHERE (state = 'done') AND startsWith(CAST(span.stream_id, 'String'), 'retry:')
+    ARRAY JOIN ranges AS part
+    WHERE (state = 'done') AND startsWith(CAST(part.stream_id, 'String'), 'retry:')
     GROUP BY
         retry_stream,
         retry_partition
 ) AS retried ON (retry_stream = concat('retry:', r.batch_id, ':', r.reason, ':', r.stream_id)) AND (retry_partition = r.kafka_partition)
-WHERE NOT arrayExists(span -> ((r.kafka_offset >= (span.1)) AND (r.kafka_offset < (span.2))), retried.spans);
+WHERE NOT arrayExists(part -> ((r.kafka_offset >= (part.1)) AND (r.kafka_offset < (part.2))), retried.offsets);
 
 CREATE MATERIALIZED VIEW rejected_segments_mv TO ods_rejected
 (
@@ -3477,25 +3494,52 @@ CREATE VIEW running_attempts
     `started_at` DateTime64(3),
     `not_after` DateTime64(3)
 )
+DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Attempts whose insert may be in flight now'
 AS SELECT
     loaded_at,
     batch_id,
     attempt_id,
-    any(a.loader) AS loader,
-    argMax(a.started_at, a.recorded_at) AS started_at,
-    argMax(a.not_after, a.recorded_at) AS not_after
-FROM loader_attempts AS a
-WHERE loaded_at GLOBAL IN (
-    SELECT loaded_at
-    FROM loader_attempts
-    WHERE (state = 'open') AND (not_after > now64(3))
-)
+    max(r.loader) AS loader,
+    min(r.started_at) AS started_at,
+    min(r.not_after) AS not_after
+FROM
+(
+    SELECT
+        loaded_at,
+        batch_id,
+        attempt_id,
+        any(a.loader) AS loader,
+        argMax(a.started_at, a.recorded_at) AS started_at,
+        argMax(a.not_after, a.recorded_at) AS not_after
+    FROM loader_attempts AS a
+    WHERE loaded_at GLOBAL IN (
+        SELECT loaded_at
+        FROM loader_attempts
+        WHERE (state = 'open') AND (not_after > now64(3))
+    )
+    GROUP BY
+        loaded_at,
+        batch_id,
+        attempt_id
+    HAVING (argMax(a.state, a.recorded_at) = 'open') AND (not_after > now64(3))
+    UNION ALL
+    WITH
+        extractGroups(initial_query_id, '^skyhouse:(\\d+):(\\w+):(\\d+):(.*)') AS _name
+    SELECT
+        fromUnixTimestamp64Milli(toInt64OrZero(_name[1])),
+        _name[2],
+        toUInt64OrZero(_name[3]),
+        '',
+        now64(3) - elapsed AS _started_at,
+        _started_at + (2 * toUInt32OrZero(Settings['max_execution_time'])) AS _not_after
+    FROM system.processes
+    WHERE ((_name[4]) = 'obs_dw') AND (_not_after > now64(3))
+) AS r
 GROUP BY
     loaded_at,
     batch_id,
-    attempt_id
-HAVING (argMax(a.state, a.recorded_at) = 'open') AND (not_after > now64(3));
+    attempt_id;
 
 CREATE TABLE schema_leases
 (

@@ -25,7 +25,7 @@ func TestClickHouseRefusesForAWhile(t *testing.T) {
 	const alter = "ALTER TABLE dwd_trace_segment "
 	for _, c := range []struct{ cause, begin, end string }{
 		{"my view is broken", "INSERT INTO trouble VALUES (1)", "TRUNCATE TABLE trouble"},
-		{"readonly", alter + "MODIFY SETTING table_readonly = 1", alter + "MODIFY SETTING table_readonly = 0"},
+		{"is violated", alter + "ADD CONSTRAINT never CHECK latency < 0", alter + "DROP CONSTRAINT never"},
 		{"Too many parts", alter + "MODIFY SETTING max_parts_in_total = 1", alter + "RESET SETTING max_parts_in_total"},
 		{"memory limit", alter + "ADD CONSTRAINT greedy CHECK arraySum(range(toUInt64(latency) + 15000000)) > 0", alter + "DROP CONSTRAINT greedy"},
 	} {
@@ -90,14 +90,13 @@ func TestBatchesAreBoundedByRowsAndBytes(t *testing.T) {
 	r.wantExact()
 }
 
-// Five of these records fill a quarter of the batch, and all ten do not fill the whole.
-func TestEveryCommandSendsAQuarterBatchOverHTTP(t *testing.T) {
+func TestBatchesKeepTheirSizeOverHTTP(t *testing.T) {
 	r := newRig(t, 1)
 	r.kafka.Produce(t, r.topic, slices.Repeat([][]byte{bytes.Repeat([]byte{0xff}, 1000)}, 10)...)
 	flags := []string{"--clickhouse", r.db.HTTPDSN(), "--batch-bytes", "20000"}
 	r.drain(flags...)
 	r.db.MustRun(t, append([]string{"retry"}, flags...)...)
-	r.db.Want(t, "[5,5,5,5]", "SELECT groupArray(records) FROM loader_batches")
+	r.db.Want(t, "[10,10]", "SELECT groupArray(records) FROM loader_batches")
 }
 
 // Either partition alone could fill three fetches, and more than a batch.

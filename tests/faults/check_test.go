@@ -58,7 +58,7 @@ func TestEachCheckFires(t *testing.T) {
 		db.Exec(t, "INSERT INTO dws_trace_service_min_state SELECT * FROM dws_trace_service_min_state WHERE toDate(time, 'UTC') = ?", dayOf(daysAgo(1)))
 		want = append(want, "dws_trace_service_min_state "+dayOf(daysAgo(1)))
 		wantFindings(t, db, "check_rollups_against_detail", want...)
-		db.Run(t, "check").WantExit(t, 1, "FOUND  check_rollups_against_detail", "dws_trace_app_min_state", dayOf(daysAgo(1)), "skyhouse rebuild")
+		db.Run(t, "check").WantExit(t, 1, "FOUND  check_rollups_against_detail", "dws_trace_app_min_state", dayOf(daysAgo(1)), "skyhouse check --repair")
 	})
 	t.Run("SQL", func(t *testing.T) {
 		rollup := drop("dws_trace_sql_min_state", 1)

@@ -98,10 +98,18 @@ func (c *ClickHouse) Empty(t testing.TB) *Database {
 	return db
 }
 
+// firstMigration creates the functions while other tests wait. The 25.8 build from PyPI
+// reads their files for every query, and fails it if one is being written.
+var firstMigration sync.Once
+
 // Migrated gives a fresh database after `skyhouse migrate up` with the given flags.
 func (c *ClickHouse) Migrated(t testing.TB, flags ...string) *Database {
 	t.Helper()
 	db := c.Missing(t)
-	db.MustRun(t, append([]string{"migrate", "up"}, flags...)...)
+	migrate := sync.OnceFunc(func() { db.MustRun(t, append([]string{"migrate", "up"}, flags...)...) })
+	if c.shared {
+		firstMigration.Do(migrate)
+	}
+	migrate()
 	return db
 }

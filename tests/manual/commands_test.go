@@ -89,7 +89,7 @@ func flagLines(t *testing.T, command string) []string {
 			t.Errorf("--%s of %s has the variable %q, but the page promises %s", name, command, variable, want)
 		}
 		// The help's formatter turns two apostrophes into a closing quote.
-		lines = append(lines, fmt.Sprintf("- `%s`: %s.\n", usage, strings.ReplaceAll(meaning, "”", "`''`")))
+		lines = append(lines, fmt.Sprintf("- `%s`: %s.\n", usage, meaning))
 	}
 	if want := strings.Count(text, "($SKYHOUSE_"); len(lines) != want {
 		t.Errorf("read %d flags of %s, want %d:\n%s", len(lines), command, want, text)

@@ -76,9 +76,13 @@ func TestFaults(t *testing.T) {
 	})
 
 	t.Run("a batch that is sent again after the swap still counts once", func(t *testing.T) {
-		batch := db.Scalar(t, "SELECT argMin(batch_id, loaded_at) FROM ods_trace_segment")
-		db.Exec(t, `INSERT INTO ods_trace_segment SELECT * REPLACE (now64(3) + 600 AS not_after) FROM ods_trace_segment WHERE batch_id = ? ORDER BY kafka_offset
-			SETTINGS insert_deduplication_token = ?, deduplicate_insert_select = 'enable_even_for_bad_queries', async_insert = 0`, batch, batch)
+		segment := order(1, 7).Segment()
+		load(t, segment)
+		db.MustRun(t, rebuildDay("dwd_trace_segment", 1)...)
+		db.MustRun(t, rebuildDay("dws_trace_app_min_state", 1)...)
+		db.Exec(t, `INSERT INTO loader_attempts SELECT * REPLACE ('failed' AS state, now64(6) AS recorded_at)
+			FROM loader_attempts WHERE state = 'done' ORDER BY loaded_at DESC LIMIT 1`)
+		db.Load(t, segment).WantExit(t, 0, "replaying an unfinished batch")
 		db.WantExact(t, totals)
 	})
 

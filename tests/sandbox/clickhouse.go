@@ -68,6 +68,14 @@ func (c *ClickHouse) start() error {
 	if err := c.writeConfig(); err != nil {
 		return err
 	}
+	// The 25.8 build from PyPI has been seen to crash while it loads its tables, and to start the next time.
+	if err := c.launch(); !errors.Is(err, errCrashed) {
+		return err
+	}
+	return c.launch()
+}
+
+func (c *ClickHouse) launch() error {
 	cmd, err := c.command()
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -106,6 +107,8 @@ func (p *Process) awaitOrKill() {
 	}
 }
 
+var errCrashed = errors.New("crashed while starting")
+
 // startServer starts cmd with its output appended to logPath, and waits until it is ready.
 func startServer(name string, cmd *exec.Cmd, logPath string, ready func() bool) (*Process, error) {
 	log, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -122,6 +125,9 @@ func startServer(name string, cmd *exec.Cmd, logPath string, ready func() bool) 
 	for !ready() {
 		select {
 		case <-p.done:
+			if !p.State().Exited() {
+				return nil, fmt.Errorf("%s %w:\n%s", name, errCrashed, tail(logPath))
+			}
 			return nil, fmt.Errorf("%s ended while starting:\n%s", name, tail(logPath))
 		case <-deadline:
 			p.Kill()

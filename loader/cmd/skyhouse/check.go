@@ -7,6 +7,7 @@ import (
 
 	"skyhouse/loader/internal/admin/health"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/terminal"
 )
 
 const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`."
@@ -67,7 +68,7 @@ func (c *checkCommand) printFindings(findings []health.Finding) error {
 		rows = append(rows, []string{finding.Table, finding.Day, finding.Text})
 	}
 	fmt.Println()
-	err := health.PrintTable(os.Stdout, []string{"table", "day", "finding"}, rows)
+	err := terminal.PrintTable(os.Stdout, []string{"table", "day", "finding"}, rows)
 	if !c.Repair {
 		fmt.Printf("\n%s\n", mendingAdvice)
 	}

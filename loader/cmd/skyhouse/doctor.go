@@ -15,7 +15,7 @@ type doctorCommand struct {
 	LoaderUser     string           `placeholder:"NAME" help:"Try the grants and the profile of this ClickHouse user, as that of the loaders."`
 	LoaderPassword string           `help:"Its password. Prefer the variable: other users can see flags."`
 	Kafka          kafka.Connection `embed:"" group:"Kafka"`
-	Topics         []string         `name:"topic" default:"sw-trace-segments" group:"Kafka" placeholder:"NAME" help:"Topics that the loaders read, or '' for none. Default: ${default}."`
+	Topics         []string         `name:"topic" default:"sw-trace-segments" group:"Kafka" placeholder:"NAME" help:"Topics that the loaders read, or an empty text for none. Default: ${default}."`
 }
 
 func (*doctorCommand) Help() string {

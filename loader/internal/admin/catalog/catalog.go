@@ -164,6 +164,17 @@ func Functions(ctx context.Context, conn driver.Conn) (Definitions, error) {
 	return functions.Definitions(), nil
 }
 
+// Print returns CREATE statements as the server would give them back.
+func Print(ctx context.Context, conn driver.Conn, statements []string) (Definitions, error) {
+	var printed []string
+	err := conn.QueryRow(ctx, "SELECT arrayMap(text -> "+Reprinted("text")+", CAST(? AS Array(String)))", statements).Scan(&printed)
+	definitions := Definitions{}
+	for _, text := range printed {
+		definitions[sqltext.Of(text).Header().Name] = sqltext.Of(text)
+	}
+	return definitions, err
+}
+
 // Reprinted is the SQL that makes a definition comparable with one that another release printed.
 func Reprinted(column string) string {
 	return fmt.Sprintf("ifNull(formatQuerySingleLineOrNull(%s), %[1]s)", column)

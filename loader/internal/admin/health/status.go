@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/terminal"
 )
 
 // PrintSection prints the rows of a view under its comment.
@@ -22,7 +22,7 @@ func PrintSection(ctx context.Context, out io.Writer, conn driver.Conn, view cat
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, strings.Map(printable, cmp.Or(view.Comment, view.Name)))
+	fmt.Fprintln(out, terminal.Flat(cmp.Or(view.Comment, view.Name)))
 	if len(results) == 0 {
 		_, err := fmt.Fprintln(out, "  none")
 		return err
@@ -31,5 +31,5 @@ func PrintSection(ctx context.Context, out io.Writer, conn driver.Conn, view cat
 	for i, result := range results {
 		rows[i] = result.Cells
 	}
-	return PrintTable(out, view.ColumnNames(), rows)
+	return terminal.PrintTable(out, view.ColumnNames(), rows)
 }

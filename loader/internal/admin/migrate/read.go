@@ -31,14 +31,14 @@ func (m *Migrator) read(ctx context.Context) (*snapshot.Snapshot, error) {
 		if err := cmp.Or(node.CheckRelease(), node.CheckHosting(ctx)); err != nil {
 			return nil, err
 		}
-		if err := readNode(ctx, node.Server, n); err != nil {
+		if err := m.readNode(ctx, node.Server, n); err != nil {
 			return nil, fmt.Errorf("read the schema on %s: %w", node.Address, err)
 		}
 	}
 	return s, nil
 }
 
-func readNode(ctx context.Context, conn driver.Conn, n *snapshot.Node) (err error) {
+func (m *Migrator) readNode(ctx context.Context, conn driver.Conn, n *snapshot.Node) (err error) {
 	err = conn.QueryRow(ctx, "SELECT countIf(name = ?) > 0, countIf(name = ?) > 0 FROM system.named_collections",
 		sqlfiles.KafkaCollection, sqlfiles.LoginCollection).Scan(&n.HasKafka, &n.HasLogin)
 	if err == nil && n.Replicated {
@@ -48,6 +48,13 @@ func readNode(ctx context.Context, conn driver.Conn, n *snapshot.Node) (err erro
 		return err
 	}
 	if n.Functions, err = catalog.Functions(ctx, conn); err != nil {
+		return err
+	}
+	var functions []string
+	for _, object := range m.Tree.Objects.Where(func(o sqlfiles.Object) bool { return o.Kind == sqltext.Function }) {
+		functions = append(functions, object.SQL.For(n.Release()).String())
+	}
+	if n.Printed, err = catalog.Print(ctx, conn, functions); err != nil {
 		return err
 	}
 	if n.Local, err = readDatabase(ctx, conn, n, n.Database); err != nil {

@@ -1,4 +1,4 @@
-// Package terminal makes other people's text safe to print on one line of a terminal.
+// Package terminal makes other people's text safe to print on a terminal.
 package terminal
 
 import (

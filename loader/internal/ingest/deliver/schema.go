@@ -20,7 +20,7 @@ func (w *Writer) awaitSchema(ctx context.Context) error {
 		reason, err := w.halfApplied(ctx)
 		switch {
 		case database.Code(err) == database.AccessDenied:
-			return fmt.Errorf("the ClickHouse user lacks a grant that docs/security.md lists: %w", err)
+			return fmt.Errorf("the ClickHouse user lacks a grant that docs/how-to/secure.md lists: %w", err)
 		case err != nil:
 			return err
 		case reason == "":

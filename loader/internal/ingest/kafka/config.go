@@ -16,7 +16,7 @@ import (
 type Config struct {
 	Connection `embed:""`
 
-	Topics         []string      `name:"topic" default:"sw-trace-segments" placeholder:"NAME" help:"Topics of protobuf segments, or '' for none. Default: ${default}."`
+	Topics         []string      `name:"topic" default:"sw-trace-segments" placeholder:"NAME" help:"Topics of protobuf segments, or an empty text for none. Default: ${default}."`
 	LogTopics      []string      `name:"log-topic" placeholder:"NAME" help:"Topics of protobuf logs."`
 	JSONLogTopics  []string      `name:"json-log-topic" placeholder:"NAME" help:"Topics of JSON logs."`
 	Group          string        `default:"skyhouse" help:"Consumer group. A new one starts at the earliest offset."`

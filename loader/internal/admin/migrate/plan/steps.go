@@ -51,6 +51,9 @@ func (o *objectPlan) steps() (drops, creates []Step) {
 	}
 	for _, object := range o.apply {
 		statement := object.SQL
+		if live := o.Node.Functions[object.Name]; !live.IsEmpty() && live.String() == o.Node.Printed[object.Name].String() {
+			continue // Another database on the server has made it.
+		}
 		if schedule := o.ownSchedule(object.Name); schedule != "" {
 			statement = statement.WithSchedule(schedule)
 		}

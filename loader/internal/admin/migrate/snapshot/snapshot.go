@@ -38,7 +38,10 @@ type Node struct {
 	// Twin is the database beside Local that would be its front or its local one on a cluster. Only without a cluster.
 	Twin catalog.Definitions
 
-	Functions          catalog.Definitions
+	Functions catalog.Definitions
+	// Printed holds the functions of the files as this server would print them.
+	Printed catalog.Definitions
+
 	HasKafka, HasLogin bool   // Whether it has those named collections.
 	Login              string // As whom dictionaries log in otherwise.
 	// ReplicaName is the macro that names the server in Keeper. A literal would break a copied CREATE.

@@ -1,4 +1,4 @@
-package health
+package terminal
 
 import (
 	"fmt"
@@ -14,16 +14,19 @@ func PrintTable(out io.Writer, header []string, rows [][]string) error {
 	for _, row := range append([][]string{header}, rows...) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = strings.Map(printable, cell)
+			cells[i] = Flat(cell)
 		}
 		fmt.Fprintln(table, "  "+strings.Join(cells, "\t"))
 	}
 	return table.Flush()
 }
 
-func printable(r rune) rune {
-	if unicode.IsControl(r) {
-		return ' '
-	}
-	return r
+// Flat puts spaces in place of control characters.
+func Flat(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }
