@@ -133,7 +133,7 @@ CREATE VIEW catalog_services
 )
 COMMENT 'Each service in the detail table, with its owner, components, instances and entry endpoints'
 AS WITH
-    dictGetOrDefault('service_catalog', ('owner', 'team'), (extract(service, '(?s)^(.*?)::'), replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '')), dictGet('service_catalog', ('owner', 'team'), (extract(service, '(?s)^(.*?)::'), ''))) AS _contact
+    dictGetOrDefault('service_catalog', ('owner', 'team'), ((extract((service), '(?s)^(.*?)::')), (replaceRegexpOne((service), '(?s)^(?:.*?::){1,2}', ''))), dictGet('service_catalog', ('owner', 'team'), ((extract((service), '(?s)^(.*?)::')), ''))) AS _contact
 SELECT
     service,
     _contact.1 AS owner,
@@ -311,7 +311,7 @@ AS WITH
             kafka_partition,
             kafka_offset,
             true AS is_landed,
-            if(multiIf(event_time > (loaded_at + toIntervalHour(24)), 'in_the_future', event_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = '', (detail_table, event_time), ('ods_rejected', loaded_at)) AS place
+            if((multiIf((event_time) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (event_time) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', '')) = '', (detail_table, event_time), ('ods_rejected', loaded_at)) AS place
         FROM landed_records
         WHERE loaded_at GLOBAL IN (uneven)
         UNION ALL
@@ -927,25 +927,25 @@ CREATE MATERIALIZED VIEW dwd_log_mv TO dwd_log
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Fills the log detail'
 AS WITH
-    dictGet('environments', 'enabled', lowerUTF8(extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'))) AS _has_environment,
+    dictGet('environments', 'enabled', lowerUTF8((extract((extract((service), '(?s)^.*?::(.*?)::')), '^([^_]*)_')))) AS _has_environment,
     record.traceContext AS _context
 SELECT
     time,
     toLowCardinality(record.service) AS service,
-    extract(service, '(?s)^(.*?)::') AS app_code,
-    if(_has_environment, extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'), '') AS environment,
-    if(_has_environment, replaceRegexpOne(extract(service, '(?s)^.*?::(.*?)::'), '^[^_]*_', ''), extract(service, '(?s)^.*?::(.*?)::')) AS data_center,
-    replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '') AS service_name,
+    (extract((service), '(?s)^(.*?)::')) AS app_code,
+    if(_has_environment, (extract((extract((service), '(?s)^.*?::(.*?)::')), '^([^_]*)_')), '') AS environment,
+    (if((_has_environment), replaceRegexpOne((extract((service), '(?s)^.*?::(.*?)::')), '^[^_]*_', ''), (extract((service), '(?s)^.*?::(.*?)::')))) AS data_center,
+    (replaceRegexpOne((service), '(?s)^(?:.*?::){1,2}', '')) AS service_name,
     toLowCardinality(record.serviceInstance) AS service_instance_id,
-    extract(service_instance_id, '@([^@]*)$') AS ip,
+    (extract((service_instance_id), '@([^@]*)$')) AS ip,
     record.endpoint AS endpoint_name,
     record.layer AS layer,
-    upper(tupleElement(record.tags.data, 2)[indexOf(tupleElement(record.tags.data, 1), 'level')]) AS level,
+    upper((tupleElement((record.tags.data), 2)[indexOf(tupleElement((record.tags.data), 1), ('level'))])) AS level,
     multiIf(record.body.json.json != '', 'json', record.body.yaml.yaml != '', 'yaml', 'text') AS body_format,
     concat(record.body.text.text, record.body.json.json, record.body.yaml.yaml) AS body,
     mapFromArrays(record.tags.data.key, record.tags.data.value) AS tags,
-    if((if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)')) IN ('N/A', 'Ignored_Trace')), '', if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)'))) AS trace_id,
-    if(trace_id = '', '', if((_context.traceSegmentId IN ('N/A', 'Ignored_Trace')), '', _context.traceSegmentId)) AS segment_id,
+    (if(((if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)'))) IN ('N/A', 'Ignored_Trace')), '', (if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)'))))) AS trace_id,
+    if(trace_id = '', '', (if(((_context.traceSegmentId) IN ('N/A', 'Ignored_Trace')), '', (_context.traceSegmentId)))) AS segment_id,
     if(segment_id = '', -1, _context.spanId) AS span_id,
     kafka_topic,
     kafka_partition,
@@ -1056,12 +1056,12 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, dictGet('pipeline_settings', 'value', 'group_endpoint_ids') != 0, replaceRegexpAll(replaceRegexpAll(endpoint_name, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), endpoint_name), 1024) AS endpoint_group,
+    (leftUTF8(multiIf((_group_by_rule) != '', (_group_by_rule), (dictGet('pipeline_settings', 'value', 'group_endpoint_ids')) != 0, (replaceRegexpAll(replaceRegexpAll((endpoint_name), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1'), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1')), (endpoint_name)), 1024)) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
-    if((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) = '7', 'GenAI', span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
+    (if((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) = '7', 'GenAI', (span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]))) AS ref_type,
     start_time,
-    fromUnixTimestamp64Milli(least(greatest(_end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
-    toInt32(if((toUnixTimestamp64Milli(start_time) > 0) AND (_end_ms > toUnixTimestamp64Milli(start_time)), least(_end_ms - toUnixTimestamp64Milli(start_time), 2147483647), 0)) AS latency,
+    (fromUnixTimestamp64Milli(least(greatest((_end_ms), toInt64(0)), toInt64(4260000000000)))) AS end_time,
+    (toInt32(if(((toUnixTimestamp64Milli(start_time)) > 0) AND ((_end_ms) > (toUnixTimestamp64Milli(start_time))), least((_end_ms) - (toUnixTimestamp64Milli(start_time)), 2147483647), 0))) AS latency,
     notEmpty(_refs) AS is_start,
     NOT has(span_list.isError, true) AS is_error,
     dictGet('endpoint_rules', 'exclude', endpoint_name) AS is_excluded,
@@ -1151,13 +1151,13 @@ AS SELECT
     operation_name,
     concat(peer, if((peer != '') AND (db_name != ''), '/', ''), db_name) AS db_instance,
     db_type,
-    leftUTF8(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality(multiIf((lower(db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll(replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--|#', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), '#', '--'), (lower(db_type) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith(leftUTF8(statement, 65536), '{'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(db_type) IN ('clickhouse', 'sql')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'))), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?')), '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1'), 2048) AS sql_statement,
-    if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), segment_start) AS start_time,
-    fromUnixTimestamp64Milli(least(greatest(end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
-    toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)) AS used_time,
+    (leftUTF8((replaceRegexpAll(replaceRegexpAll((trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality((multiIf((lower((db_type)) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll((replaceRegexpAll((leftUTF8((statement), 65536)), concat('(?is)(', ('`[^`]*`'), '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', ('--|#'), ')[^\\n]*', '|', ('(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3')), '#', '--'), (lower((db_type)) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith((leftUTF8((statement), 65536)), '{'), (replaceRegexpAll((leftUTF8((statement), 65536)), concat('(?is)(', ('(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:'), '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', ('--'), ')[^\\n]*', '|', ('"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3')), (lower((db_type)) IN ('clickhouse', 'sql')), (replaceRegexpAll((leftUTF8((statement), 65536)), concat('(?is)(', ('`[^`]*`|"[^"]*"|::|@@'), '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', ('--'), ')[^\\n]*', '|', ('(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3')), (replaceRegexpAll((leftUTF8((statement), 65536)), concat('(?is)(', ('`[^`]*`|"[^"]*"|::|@@'), '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', ('--'), ')[^\\n]*', '|', (concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+')), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'))))), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?'))), '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1')), 2048)) AS sql_statement,
+    (if(((start_ms) > 0) AND ((multiIf((fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', '')) = ''), (fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))), (segment_start))) AS start_time,
+    (fromUnixTimestamp64Milli(least(greatest((end_ms), toInt64(0)), toInt64(4260000000000)))) AS end_time,
+    (toInt32(if(((start_ms) > 0) AND ((end_ms) > (start_ms)), least((end_ms) - (start_ms), 2147483647), 0))) AS used_time,
     used_time > dictGetOrDefault('slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type), dictGet('slow_sql_thresholds', 'threshold_ms', '')) AS is_slow,
     NOT failed AS is_error,
-    if(failed, arrayFirst(message -> (message != ''), [tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'message')], tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Error')], replaceRegexpOne(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Stack')], '(?s)\\n\\s+at .*', ''), replaceRegexpAll(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Traceback')], '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'error.kind')], tupleElement(log_fields, 1)[indexOf(tupleElement(log_fields, 2), '')]]), '') AS error_msg,
+    if(failed, (arrayFirst(message -> (message != ''), [(tupleElement((log_fields), 2)[indexOf(tupleElement((log_fields), 1), ('message'))]), (tupleElement((log_fields), 2)[indexOf(tupleElement((log_fields), 1), ('Error'))]), replaceRegexpOne((tupleElement((log_fields), 2)[indexOf(tupleElement((log_fields), 1), ('Stack'))]), '(?s)\\n\\s+at .*', ''), replaceRegexpAll((tupleElement((log_fields), 2)[indexOf(tupleElement((log_fields), 1), ('Traceback'))]), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement((log_fields), 2)[indexOf(tupleElement((log_fields), 1), ('error.kind'))]), tupleElement((log_fields), 1)[indexOf(tupleElement((log_fields), 2), '')]])), '') AS error_msg,
     toStartOfMinute(segment_start) AS segment_minute,
     loaded_at
 FROM
@@ -1178,9 +1178,9 @@ FROM
         start_ms,
         end_ms,
         failed,
-        tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.instance')] AS db_name,
-        toLowCardinality(tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')]) AS db_type,
-        tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')] AS statement,
+        (tupleElement((tags), 2)[indexOf(tupleElement((tags), 1), ('db.instance'))]) AS db_name,
+        toLowCardinality((tupleElement((tags), 2)[indexOf(tupleElement((tags), 1), ('db.type'))])) AS db_type,
+        (tupleElement((tags), 2)[indexOf(tupleElement((tags), 1), ('db.statement'))]) AS statement,
         arrayFlatten(logs) AS log_fields
     FROM parsed_segments
     ARRAY JOIN
@@ -1376,8 +1376,8 @@ SELECT
     kind,
     multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
     if(is_entry, service, peer) AS target,
-    leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _calling) != '', dictGet('endpoint_rules', 'endpoint_group', _calling), _masks_ids != 0, replaceRegexpAll(replaceRegexpAll(_calling, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), _calling), 1024) AS source_endpoint,
-    leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _called) != '', dictGet('endpoint_rules', 'endpoint_group', _called), _masks_ids != 0, replaceRegexpAll(replaceRegexpAll(_called, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), _called), 1024) AS target_endpoint,
+    (leftUTF8(multiIf((dictGet('endpoint_rules', 'endpoint_group', _calling)) != '', (dictGet('endpoint_rules', 'endpoint_group', _calling)), (_masks_ids) != 0, (replaceRegexpAll(replaceRegexpAll((_calling), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1'), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1')), (_calling)), 1024)) AS source_endpoint,
+    (leftUTF8(multiIf((dictGet('endpoint_rules', 'endpoint_group', _called)) != '', (dictGet('endpoint_rules', 'endpoint_group', _called)), (_masks_ids) != 0, (replaceRegexpAll(replaceRegexpAll((_called), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1'), ('(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)'), '/{id}\\1')), (_called)), 1024)) AS target_endpoint,
     if((parent_address != '') OR (kind = 'service'), parent_address, peer) AS address,
     component_id,
     count() AS request_count,
@@ -1392,10 +1392,10 @@ SELECT
 FROM
 (
     SELECT
-        toStartOfMinute(if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
+        toStartOfMinute((if(((start_ms) > 0) AND ((multiIf((fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', '')) = ''), (fromUnixTimestamp64Milli(least(greatest((start_ms), toInt64(0)), toInt64(4260000000000)))), (start_time)))) AS time,
         type = 'Entry' AS is_entry,
         CAST(if(is_entry, if(layer = 'MQ', 2, 1), multiIf(layer = 'Database', 3, layer = 'Cache', 4, layer = 'MQ', 5, 6)), 'Enum8(\'service\' = 1, \'consumer\' = 2, \'database\' = 3, \'cache\' = 4, \'queue\' = 5, \'client\' = 6)') AS kind,
-        toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)) AS used_time,
+        (toInt32(if(((start_ms) > 0) AND ((end_ms) > (start_ms)), least((end_ms) - (start_ms), 2147483647), 0))) AS used_time,
         if(is_entry, arrayZip(parents, parent_endpoints, parent_addresses), []) AS callers,
         service,
         endpoint_name,
@@ -2063,7 +2063,7 @@ AS WITH
             service,
             app_code,
             service_name,
-            concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name) AS sql_service,
+            (concat(if((app_code) = '', '', concat((app_code), '::')), if((environment) = '', '', concat((environment), '_')), if(((environment) = '') AND ((data_center) = ''), '', concat((data_center), '::')), (service_name))) AS sql_service,
             sum(requests) AS request_count,
             sum(errors) AS error_count,
             minIf(first_error, errors > 0) AS first_error_time,
@@ -2086,7 +2086,7 @@ AS WITH
         FROM
         (
             SELECT
-                concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name) AS sql_service,
+                (concat(if((app_code) = '', '', concat((app_code), '::')), if((environment) = '', '', concat((environment), '_')), if(((environment) = '') AND ((data_center) = ''), '', concat((data_center), '::')), (service_name))) AS sql_service,
                 sql_statement,
                 sum(used_time) AS total_ms,
                 countIf(is_slow) AS slow,
@@ -2117,7 +2117,7 @@ AS WITH
                 count() AS log_count,
                 max((trace_id != '', time, _first_line, trace_id)) AS example
             FROM logs
-            WHERE (time >= {since:DateTime64(3)}) AND (time < {until:DateTime64(3)}) AND (upper(level) IN ('ERROR', 'ERR', 'SEVERE', 'CRITICAL', 'CRIT', 'ALERT', 'EMERGENCY', 'FATAL', 'PANIC'))
+            WHERE (time >= {since:DateTime64(3)}) AND (time < {until:DateTime64(3)}) AND (upper((level)) IN ('ERROR', 'ERR', 'SEVERE', 'CRITICAL', 'CRIT', 'ALERT', 'EMERGENCY', 'FATAL', 'PANIC'))
             GROUP BY
                 service,
                 replaceRegexpAll(_first_line, '[\\w-]*\\d[\\w-]*', '#')
@@ -2277,7 +2277,7 @@ AS SELECT
     kafka_offset,
     is_retry,
     'dwd_trace_segment' AS detail_table,
-    fromUnixTimestamp64Milli(least(greatest(arrayMin(arrayFilter(ms -> (ms > 0), tupleElement(JSONExtract(payload, 'spans', 'Array(Tuple(startTime Int64))'), 'startTime'))), toInt64(0)), toInt64(4260000000000))) AS event_time
+    (fromUnixTimestamp64Milli(least(greatest((arrayMin(arrayFilter(ms -> (ms > 0), tupleElement(JSONExtract(payload, 'spans', 'Array(Tuple(startTime Int64))'), 'startTime')))), toInt64(0)), toInt64(4260000000000)))) AS event_time
 FROM ods_trace_segment
 UNION ALL
 SELECT
@@ -2290,7 +2290,7 @@ SELECT
     kafka_offset,
     is_retry,
     'dwd_log',
-    if(JSONExtractInt(payload, 'timestamp') > 0, fromUnixTimestamp64Milli(least(greatest(JSONExtractInt(payload, 'timestamp'), toInt64(0)), toInt64(4260000000000))), kafka_time)
+    if(JSONExtractInt(payload, 'timestamp') > 0, (fromUnixTimestamp64Milli(least(greatest((JSONExtractInt(payload, 'timestamp')), toInt64(0)), toInt64(4260000000000)))), kafka_time)
 FROM ods_log;
 
 CREATE TABLE loader_attempts
@@ -2713,8 +2713,8 @@ AS SELECT
     payload,
     decode_detail,
     raw,
-    multiIf(decode_problem != '', decode_problem, record.service = '', 'no_service', (record.body = (tuple(''), tuple(''), tuple(''))) AND empty(record.tags.data), 'no_body', multiIf(time > (loaded_at + toIntervalHour(24)), 'in_the_future', time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
-    multiIf(record.timestamp > 0, fromUnixTimestamp64Milli(least(greatest(record.timestamp, toInt64(0)), toInt64(4260000000000))), toUnixTimestamp64Milli(kafka_time) > 0, kafka_time, loaded_at) AS time,
+    multiIf(decode_problem != '', decode_problem, record.service = '', 'no_service', (record.body = (tuple(''), tuple(''), tuple(''))) AND empty(record.tags.data), 'no_body', (multiIf((time) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (time) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', ''))) AS reject_reason,
+    multiIf(record.timestamp > 0, (fromUnixTimestamp64Milli(least(greatest((record.timestamp), toInt64(0)), toInt64(4260000000000)))), toUnixTimestamp64Milli(kafka_time) > 0, kafka_time, loaded_at) AS time,
     JSONExtract(payload, 'Tuple(\n        timestamp Int64, service String, serviceInstance String, endpoint String, layer String,\n        body Tuple(text Tuple(text String), json Tuple(json String), yaml Tuple(yaml String)),\n        traceContext Tuple(traceId String, traceSegmentId String, spanId Int32),\n        tags Tuple(data Array(Tuple(key String, value String)))\n    )') AS record
 FROM ods_log;
 
@@ -2842,7 +2842,7 @@ AS WITH
     arrayFlatten(span_list.refs.parentService) AS _parents,
     arrayFlatten(arrayMap((ref_types, span_type) -> arrayMap(ref_type -> ((ref_type = 'CrossProcess') AND (span_type = 'Entry')), ref_types), span_list.refs.refType, span_list.spanType)) AS _is_incoming_call,
     empty(_parents) AND (has(span_list.spanType, 'Entry') OR (NOT dictGet('pipeline_settings', 'value', 'root_edges_need_entry'))) AS _is_called_from_outside,
-    dictGet('environments', 'enabled', lowerUTF8(extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'))) AS _has_environment
+    dictGet('environments', 'enabled', lowerUTF8((extract((extract((service), '(?s)^.*?::(.*?)::')), '^([^_]*)_')))) AS _has_environment
 SELECT
     kafka_topic,
     kafka_partition,
@@ -2854,19 +2854,19 @@ SELECT
     payload,
     decode_detail,
     raw,
-    multiIf(decode_problem != '', decode_problem, trace_id = '', 'no_trace_id', segment_id = '', 'no_segment_id', service = '', 'no_service', _start_ms = 0, 'no_timed_span', greatest(length(service), length(service_instance_id), arrayMax(arrayMap(parent -> length(parent), _parents))) > 4096, 'name_too_long', multiIf(start_time > (loaded_at + toIntervalHour(24)), 'in_the_future', start_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '')) AS reject_reason,
+    multiIf(decode_problem != '', decode_problem, trace_id = '', 'no_trace_id', segment_id = '', 'no_segment_id', service = '', 'no_service', _start_ms = 0, 'no_timed_span', greatest(length(service), length(service_instance_id), arrayMax(arrayMap(parent -> length(parent), _parents))) > 4096, 'name_too_long', (multiIf((start_time) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (start_time) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', ''))) AS reject_reason,
     trace_id,
     segment_id,
     service,
-    extract(service, '(?s)^(.*?)::') AS app_code,
-    if(_has_environment, extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'), '') AS environment,
-    if(_has_environment, replaceRegexpOne(extract(service, '(?s)^.*?::(.*?)::'), '^[^_]*_', ''), extract(service, '(?s)^.*?::(.*?)::')) AS data_center,
-    replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '') AS service_name,
+    (extract((service), '(?s)^(.*?)::')) AS app_code,
+    if(_has_environment, (extract((extract((service), '(?s)^.*?::(.*?)::')), '^([^_]*)_')), '') AS environment,
+    (if((_has_environment), replaceRegexpOne((extract((service), '(?s)^.*?::(.*?)::')), '^[^_]*_', ''), (extract((service), '(?s)^.*?::(.*?)::')))) AS data_center,
+    (replaceRegexpOne((service), '(?s)^(?:.*?::){1,2}', '')) AS service_name,
     service_instance_id,
-    extract(service_instance_id, '@([^@]*)$') AS ip,
+    (extract((service_instance_id), '@([^@]*)$')) AS ip,
     if(has(span_list.parentSpanId, -1), indexOf(span_list.parentSpanId, -1), indexOf(span_list.spanId, arrayMin(span_list.spanId))) AS root_index,
     span_list.operationName[root_index] AS endpoint_name,
-    fromUnixTimestamp64Milli(least(greatest(_start_ms, toInt64(0)), toInt64(4260000000000))) AS start_time,
+    (fromUnixTimestamp64Milli(least(greatest((_start_ms), toInt64(0)), toInt64(4260000000000)))) AS start_time,
     is_size_limited,
     arrayDistinct(arrayConcat(arrayFilter((parent, incoming) -> ((parent != '') AND (incoming OR (parent != service))), _parents, _is_incoming_call), arrayResize(['0'], _is_called_from_outside))) AS callers,
     span_list
@@ -3202,7 +3202,7 @@ AS SELECT
     simpleJSONExtractUInt(message, 'request_count') AS request_count,
     simpleJSONExtractUInt(message, 'revision') AS revision
 FROM rollup_kafka_reader
-WHERE (request_count > 0) AND ((revision >= 1) AND (revision <= toUnixTimestamp64Milli(now64(3) + toIntervalHour(24))));
+WHERE (request_count > 0) AND ((revision >= 1) AND (revision <= toUnixTimestamp64Milli(now64(3) + toIntervalHour(24)))) AND (if(has((`_headers.name`), 'database'), ((`_headers.value`)[indexOf((`_headers.name`), 'database')]) = ('obs_dw'), extract(right((message), 32), '[ \t]*$') = (if(('obs_dw') = 'obs_dw', '', translate(bin(CRC32(('obs_dw'))), '01', ' \t')))));
 
 CREATE TABLE rollup_deliveries
 (
@@ -3460,9 +3460,9 @@ AS WITH
 SELECT
     concat(left(fields, -1), ',"revision":', toString(revision), if(_key_is_in_message, ',"key":', '')) AS message,
     key AS _key,
-    '}' AS ending,
-    ['table'] AS `_headers.name`,
-    [source_table] AS `_headers.value`
+    concat('}', if(_key_is_in_message, (if(('obs_dw') = 'obs_dw', '', translate(bin(CRC32(('obs_dw'))), '01', ' \t'))), '')) AS ending,
+    ['table', 'database'] AS `_headers.name`,
+    [source_table, 'obs_dw'] AS `_headers.value`
 FROM rollup_outbox
 WHERE kind = 'message';
 
@@ -3762,6 +3762,8 @@ CREATE FUNCTION skyhouse_instance_ip AS instance -> extract(instance, '@([^@]*)$
 
 CREATE FUNCTION skyhouse_is_error_level AS level -> (upper(level) IN ('ERROR', 'ERR', 'SEVERE', 'CRITICAL', 'CRIT', 'ALERT', 'EMERGENCY', 'FATAL', 'PANIC'));
 
+CREATE FUNCTION skyhouse_is_sent_by AS (database_name, body, header_names, header_values) -> if(has(header_names, 'database'), (header_values[indexOf(header_names, 'database')]) = database_name, extract(right(body, 32), '[ \t]*$') = skyhouse_signature(database_name));
+
 CREATE FUNCTION skyhouse_layer_name AS layer -> if(layer = '7', 'GenAI', layer);
 
 CREATE FUNCTION skyhouse_mark_sql_values AS (statement, kept, line_comments, strings) -> replaceRegexpAll(statement, concat('(?is)(', kept, '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', line_comments, ')[^\\n]*', '|', strings, '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3');
@@ -3788,6 +3790,8 @@ CREATE FUNCTION skyhouse_real_id AS id -> if((id IN ('N/A', 'Ignored_Trace')), '
 
 CREATE FUNCTION skyhouse_service_name AS service -> replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '');
 
+CREATE FUNCTION skyhouse_signature AS database_name -> if(database_name = 'obs_dw', '', translate(bin(CRC32(database_name)), '01', ' \t'));
+
 CREATE FUNCTION skyhouse_site AS service -> extract(service, '(?s)^.*?::(.*?)::');
 
 CREATE FUNCTION skyhouse_site_prefix AS service -> extract(skyhouse_site(service), '^([^_]*)_');
@@ -3807,7 +3811,7 @@ CREATE FUNCTION skyhouse_whole_service AS (app_code, environment, data_center, s
 CREATE VIEW slow_sql
 COMMENT 'slow_sql(since, until): statements that were slow at least once, by total time, each with its slowest trace'
 AS SELECT
-    concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name) AS service,
+    (concat(if((app_code) = '', '', concat((app_code), '::')), if((environment) = '', '', concat((environment), '_')), if(((environment) = '') AND ((data_center) = ''), '', concat((data_center), '::')), (service_name))) AS service,
     db_instance,
     sql_statement,
     sum(used_time) AS total_used_time,
@@ -3857,7 +3861,7 @@ COMMENT 'The calls that each stored span counts for'
 AS SELECT
     start_time AS segment_start,
     loaded_at,
-    toStartOfMinute(if((span.startTime > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(span.startTime, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
+    toStartOfMinute((if(((span.startTime) > 0) AND ((multiIf((fromUnixTimestamp64Milli(least(greatest((span.startTime), toInt64(0)), toInt64(4260000000000)))) > ((loaded_at) + toIntervalHour(24)), 'in_the_future', (fromUnixTimestamp64Milli(least(greatest((span.startTime), toInt64(0)), toInt64(4260000000000)))) <= ((loaded_at) - toIntervalHour(7 * 24)), 'too_old', '')) = ''), (fromUnixTimestamp64Milli(least(greatest((span.startTime), toInt64(0)), toInt64(4260000000000)))), (start_time)))) AS time,
     toUInt64(if(span.spanType = 'Entry', greatest(length(span.refs), 1), 1)) AS calls
 FROM dwd_trace_segment
 ARRAY JOIN JSONExtract(spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))') AS span
@@ -4156,8 +4160,8 @@ AS WITH
     )
 SELECT
     edges,
-    arrayStringConcat(arrayConcat(['digraph topology {', '  rankdir=LR', '  node [shape=box]'], arrayMap(node -> concat('  ', concat('n', hex(sipHash64(node))), ' [label="', replaceAll(replaceRegexpAll(replaceRegexpAll(node, '\\p{Cc}+', ' '), '["\\\\]', '\\\\\\0'), '&', '&amp;'), '"]'), arraySort(arrayDistinct(arrayConcat(tupleElement(edges, 'source'), tupleElement(edges, 'target'))))), arrayMap(e -> concat('  ', concat('n', hex(sipHash64(tupleElement(e, 'source')))), ' -> ', concat('n', hex(sipHash64(tupleElement(e, 'target')))), ' [label="', concat('calls ', toString(tupleElement(e, 'request_count')), ', errors ', toString(tupleElement(e, 'error_count')), ', p95 ', toString(tupleElement(e, 'p95_used_time')), ' ms'), '"', if(tupleElement(e, 'error_count') > 0, ' color=red', ''), ']'), edges), ['}']), '\n') AS graphviz,
-    arrayStringConcat(arrayConcat(['flowchart LR'], arrayMap(node -> concat('  ', concat('n', hex(sipHash64(node))), '["', arrayStringConcat(arrayMap(letter -> if(match(letter, '[!-,:-@\\[-`{-~]'), concat('#', toString(ascii(letter)), ';'), letter), extractAll(replaceRegexpAll(node, '\\p{Cc}+', ' '), '.'))), '"]'), arraySort(arrayDistinct(arrayConcat(tupleElement(edges, 'source'), tupleElement(edges, 'target'))))), arrayMap(e -> concat('  ', concat('n', hex(sipHash64(tupleElement(e, 'source')))), if(tupleElement(e, 'error_count') > 0, ' ==>', ' -->'), '|"', concat('calls ', toString(tupleElement(e, 'request_count')), ', errors ', toString(tupleElement(e, 'error_count')), ', p95 ', toString(tupleElement(e, 'p95_used_time')), ' ms'), '"| ', concat('n', hex(sipHash64(tupleElement(e, 'target'))))), edges)), '\n') AS mermaid
+    (arrayStringConcat(arrayConcat(['digraph topology {', '  rankdir=LR', '  node [shape=box]'], arrayMap(node -> concat('  ', (concat('n', hex(sipHash64((node))))), ' [label="', replaceAll(replaceRegexpAll((replaceRegexpAll((node), '\\p{Cc}+', ' ')), '["\\\\]', '\\\\\\0'), '&', '&amp;'), '"]'), (arraySort(arrayDistinct(arrayConcat(tupleElement((edges), 'source'), tupleElement((edges), 'target')))))), arrayMap(e -> concat('  ', (concat('n', hex(sipHash64((tupleElement(e, 'source')))))), ' -> ', (concat('n', hex(sipHash64((tupleElement(e, 'target')))))), ' [label="', (concat('calls ', toString(tupleElement((e), 'request_count')), ', errors ', toString(tupleElement((e), 'error_count')), ', p95 ', toString(tupleElement((e), 'p95_used_time')), ' ms')), '"', if(tupleElement(e, 'error_count') > 0, ' color=red', ''), ']'), (edges)), ['}']), '\n')) AS graphviz,
+    (arrayStringConcat(arrayConcat(['flowchart LR'], arrayMap(node -> concat('  ', (concat('n', hex(sipHash64((node))))), '["', arrayStringConcat(arrayMap(letter -> if(match(letter, '[!-,:-@\\[-`{-~]'), concat('#', toString(ascii(letter)), ';'), letter), extractAll((replaceRegexpAll((node), '\\p{Cc}+', ' ')), '.'))), '"]'), (arraySort(arrayDistinct(arrayConcat(tupleElement((edges), 'source'), tupleElement((edges), 'target')))))), arrayMap(e -> concat('  ', (concat('n', hex(sipHash64((tupleElement(e, 'source')))))), if(tupleElement(e, 'error_count') > 0, ' ==>', ' -->'), '|"', (concat('calls ', toString(tupleElement((e), 'request_count')), ', errors ', toString(tupleElement((e), 'error_count')), ', p95 ', toString(tupleElement((e), 'p95_used_time')), ' ms')), '"| ', (concat('n', hex(sipHash64((tupleElement(e, 'target'))))))), (edges))), '\n')) AS mermaid
 FROM
 (
     SELECT arraySort(groupArray(CAST((caller, target, toString(kind), requests, errors, p95), 'Tuple(source String, target String, kind String, request_count UInt64, error_count UInt64, p95_used_time Int32)'))) AS edges
@@ -4178,7 +4182,7 @@ AS SELECT
     least(ifNull(_timestamp_ms, now64(3)), now64(3)) AS confirmed_at
 FROM topology_kafka_reader
 ARRAY JOIN JSONExtract(message, 'Array(Tuple(source String, target String))') AS edge
-WHERE target != '';
+WHERE (target != '') AND (if(has((`_headers.name`), 'database'), ((`_headers.value`)[indexOf((`_headers.name`), 'database')]) = ('obs_dw'), extract(right((message), 32), '[ \t]*$') = (if(('obs_dw') = 'obs_dw', '', translate(bin(CRC32(('obs_dw'))), '01', ' \t')))));
 
 CREATE TABLE topology_deliveries
 (
@@ -4274,10 +4278,12 @@ CREATE MATERIALIZED VIEW topology_send_mv TO topology_kafka_writer
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Hands edges to Kafka'
-AS SELECT
-    message,
-    ['table'] AS `_headers.name`,
-    ['dwd_trace_topology'] AS `_headers.value`
+AS WITH
+    true AND false AS _needs_signature
+SELECT
+    concat(outbox.message, if(_needs_signature, (if(('obs_dw') = 'obs_dw', '', translate(bin(CRC32(('obs_dw'))), '01', ' \t'))), '')) AS message,
+    ['table', 'database'] AS `_headers.name`,
+    ['dwd_trace_topology', 'obs_dw'] AS `_headers.value`
 FROM topology_outbox AS outbox;
 
 CREATE MATERIALIZED VIEW topology_sent_mv TO topology_deliveries
@@ -4338,29 +4344,29 @@ AS WITH
             _segment.4 AS is_size_limited,
             _segment.5 AS segment_start,
             JSONExtract(_segment.6, 'Array(Tuple(\n                spanId Int32, parentSpanId Int32, startTime Int64, endTime Int64,\n                refs Array(Tuple(traceId String, parentTraceSegmentId String, parentSpanId Int32)),\n                operationName String, peer String, spanType String, spanLayer String, componentId Int32, isError Bool,\n                tags Array(Tuple(key String, value String)),\n                logs Array(Tuple(time Int64, data Array(Tuple(key String, value String))))\n            ))') AS span_list,
-            arrayMap(ref -> concat(tupleElement(ref, 'parentTraceSegmentId'), '-', toString(tupleElement(ref, 'parentSpanId'))), arrayFlatten(arraySort((refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId')))) AS caller_keys
+            (arrayMap(ref -> (concat((tupleElement(ref, 'parentTraceSegmentId')), '-', toString((tupleElement(ref, 'parentSpanId'))))), arrayFlatten(arraySort((refs, id) -> id, tupleElement((span_list), 'refs'), tupleElement((span_list), 'spanId'))))) AS caller_keys
     ),
     _span_keys AS
     (
-        SELECT concat(segment_id, '-', toString(arrayJoin(span_list.spanId)))
+        SELECT (concat((segment_id), '-', toString((arrayJoin(span_list.spanId)))))
         FROM _segments
     ),
-    if((span.parentSpanId < 0) OR (span.parentSpanId = span.spanId), caller_keys, [concat(segment_id, '-', toString(span.parentSpanId))]) AS _parent_keys
+    (if(((span.parentSpanId) < 0) OR ((span.parentSpanId) = (span.spanId)), (caller_keys), [(concat((segment_id), '-', toString((span.parentSpanId))))])) AS _parent_keys
 SELECT
     {trace_id:String} AS traceID,
-    concat(segment_id, '-', toString(span.spanId)) AS spanID,
+    (concat((segment_id), '-', toString((span.spanId)))) AS spanID,
     arrayFirst(key -> (key IN (_span_keys)), _parent_keys) AS parentSpanID,
     service AS serviceName,
     span.operationName AS operationName,
     if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(segment_start)) AS startTime,
-    toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)) AS duration,
+    (toInt32(if(((span.startTime) > 0) AND ((span.endTime) > (span.startTime)), least((span.endTime) - (span.startTime), 2147483647), 0))) AS duration,
     multiIf(span.spanType = 'Entry', if(span.spanLayer = 'MQ', 'consumer', 'server'), span.spanType = 'Exit', if(span.spanLayer = 'MQ', 'producer', 'client'), 'internal') AS kind,
     if(span.isError, 2, 0) AS statusCode,
-    if(span.isError, arrayFirst(message -> (message != ''), [tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')], tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')], replaceRegexpOne(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')], '(?s)\\n\\s+at .*', ''), replaceRegexpAll(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')], '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')], tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), '') AS statusMessage,
-    arrayMap(pair -> map('key', pair.1, 'value', pair.2), [('instance', instance)]) AS serviceTags,
-    arrayMap(pair -> map('key', pair.1, 'value', pair.2), arrayConcat(arrayFilter(fact -> ((fact.2) NOT IN ('', 'Unknown')), [('peer', span.peer), ('layer', if(span.spanLayer = '7', 'GenAI', span.spanLayer)), ('component', dictGetOrDefault('components', 'name', span.componentId, toString(span.componentId)))]), span.tags)) AS tags,
-    CAST(arrayMap(event -> (event.time, arrayMap(pair -> map('key', pair.1, 'value', pair.2), event.data)), span.logs), 'Array(Tuple(timestamp Float64, fields Array(Map(String, String))))') AS logs,
-    CAST(arrayFilter(link -> ((link.2) != parentSpanID), arrayMap(ref -> (ref.traceId, concat(ref.parentTraceSegmentId, '-', toString(ref.parentSpanId)), []), span.refs)), 'Array(Tuple(traceID String, spanID String, tags Array(Map(String, String))))') AS references,
+    if(span.isError, (arrayFirst(message -> (message != ''), [(tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('message'))]), (tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Error'))]), replaceRegexpOne((tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Stack'))]), '(?s)\\n\\s+at .*', ''), replaceRegexpAll((tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Traceback'))]), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('error.kind'))]), tupleElement((arrayFlatten(span.logs.data)), 1)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 2), '')]])), '') AS statusMessage,
+    (arrayMap(pair -> map('key', pair.1, 'value', pair.2), ([('instance', instance)]))) AS serviceTags,
+    (arrayMap(pair -> map('key', pair.1, 'value', pair.2), (arrayConcat(arrayFilter(fact -> ((fact.2) NOT IN ('', 'Unknown')), [('peer', span.peer), ('layer', (if((span.spanLayer) = '7', 'GenAI', (span.spanLayer)))), ('component', dictGetOrDefault('components', 'name', span.componentId, toString(span.componentId)))]), span.tags)))) AS tags,
+    CAST(arrayMap(event -> (event.time, (arrayMap(pair -> map('key', pair.1, 'value', pair.2), (event.data)))), span.logs), 'Array(Tuple(timestamp Float64, fields Array(Map(String, String))))') AS logs,
+    CAST(arrayFilter(link -> ((link.2) != parentSpanID), arrayMap(ref -> (ref.traceId, (concat((ref.parentTraceSegmentId), '-', toString((ref.parentSpanId)))), []), span.refs)), 'Array(Tuple(traceID String, spanID String, tags Array(Map(String, String))))') AS references,
     arrayFilter(warning -> (warning != ''), [if((parentSpanID = '') AND notEmpty(_parent_keys), 'parent missing', ''), if((span.spanId = 0) AND is_size_limited, 'the agent left spans out', '')]) AS warnings
 FROM _segments
 ARRAY JOIN span_list AS span
@@ -4381,7 +4387,7 @@ AS WITH
             service,
             start_time,
             JSONExtract(spans, 'Array(Tuple(\n                spanId Int32, parentSpanId Int32, startTime Int64, endTime Int64,\n                refs Array(Tuple(parentTraceSegmentId String, parentSpanId Int32)),\n                operationName String, isError Bool,\n                tags Array(Tuple(key String, value String)),\n                logs Array(Tuple(data Array(Tuple(key String, value String))))\n            ))') AS span_list,
-            arrayMap(ref -> concat(tupleElement(ref, 'parentTraceSegmentId'), '-', toString(tupleElement(ref, 'parentSpanId'))), arrayFlatten(arraySort((refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId')))) AS caller_keys
+            (arrayMap(ref -> (concat((tupleElement(ref, 'parentTraceSegmentId')), '-', toString((tupleElement(ref, 'parentSpanId'))))), arrayFlatten(arraySort((refs, id) -> id, tupleElement((span_list), 'refs'), tupleElement((span_list), 'spanId'))))) AS caller_keys
         FROM
         (
             SELECT *
@@ -4394,7 +4400,7 @@ AS WITH
         )
     ),
     (
-        SELECT arraySort(groupUniqArray(CAST((if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(start_time)), span.spanId, concat(segment_id, '-', toString(span.spanId)), if((span.parentSpanId < 0) OR (span.parentSpanId = span.spanId), caller_keys, [concat(segment_id, '-', toString(span.parentSpanId))]), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), service, span.operationName, span.isError, if(span.isError, arrayFirst(message -> (message != ''), [tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')], tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')], replaceRegexpOne(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')], '(?s)\\n\\s+at .*', ''), replaceRegexpAll(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')], '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')], tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')])), 'Tuple(start_ms Int64, span_id Int32, key String, parent_keys Array(String), ms Int32,\n                   service String, operation String, failed Bool, detail String)')))
+        SELECT arraySort(groupUniqArray(CAST((if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(start_time)), span.spanId, (concat((segment_id), '-', toString((span.spanId)))), (if(((span.parentSpanId) < 0) OR ((span.parentSpanId) = (span.spanId)), (caller_keys), [(concat((segment_id), '-', toString((span.parentSpanId))))])), (toInt32(if(((span.startTime) > 0) AND ((span.endTime) > (span.startTime)), least((span.endTime) - (span.startTime), 2147483647), 0))), service, span.operationName, span.isError, if(span.isError, (arrayFirst(message -> (message != ''), [(tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('message'))]), (tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Error'))]), replaceRegexpOne((tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Stack'))]), '(?s)\\n\\s+at .*', ''), replaceRegexpAll((tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('Traceback'))]), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement((arrayFlatten(span.logs.data)), 2)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 1), ('error.kind'))]), tupleElement((arrayFlatten(span.logs.data)), 1)[indexOf(tupleElement((arrayFlatten(span.logs.data)), 2), '')]])), (tupleElement((span.tags), 2)[indexOf(tupleElement((span.tags), 1), ('db.statement'))]))), 'Tuple(start_ms Int64, span_id Int32, key String, parent_keys Array(String), ms Int32,\n                   service String, operation String, failed Bool, detail String)')))
         FROM _segments
         ARRAY JOIN span_list AS span
     ) AS _spans,
@@ -4408,12 +4414,12 @@ AS WITH
     greatest(toUInt64((toFloat64(at_ms + ms) * _width) / _trace_ms), _bar_from + 1) AS _bar_to,
     [if(((_parents[position]) = 0) AND notEmpty(s.parent_keys), 'parent missing', ''), if(s.failed, 'FAILED', ''), s.detail] AS _notes
 SELECT
-    replaceRegexpAll(s.service, '\\p{Cc}+', ' ') AS service,
-    concat(repeat('· ', length(_way) - 1), replaceRegexpAll(s.operation, '\\p{Cc}+', ' ')) AS operation,
+    (replaceRegexpAll((s.service), '\\p{Cc}+', ' ')) AS service,
+    concat(repeat('· ', length(_way) - 1), (replaceRegexpAll((s.operation), '\\p{Cc}+', ' '))) AS operation,
     s.start_ms - _trace_start_ms AS at_ms,
     s.ms AS ms,
     concat(repeat(' ', _bar_from), repeat('█', toUInt64(_bar_to - _bar_from))) AS timeline,
-    leftUTF8(replaceRegexpAll(arrayStringConcat(arrayFilter(part -> (part != ''), _notes), ': '), '\\p{Cc}+', ' '), 80) AS note
+    leftUTF8((replaceRegexpAll((arrayStringConcat(arrayFilter(part -> (part != ''), _notes), ': ')), '\\p{Cc}+', ' ')), 80) AS note
 FROM system.one
 ARRAY JOIN
     _spans AS s,

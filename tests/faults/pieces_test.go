@@ -84,7 +84,8 @@ func TestLastPieceAfterTheDeadlineIsRefused(t *testing.T) {
 	r := newRig(t, 3)
 	r.send(manyPieces)
 	l, trap := r.stallAt(harness.InsertPiece, "--drain", "--batch-wait", "1h", "--insert-timeout", "8s")
-	r.db.WaitFor(t, 0, "SELECT count() FROM running_attempts")
+	r.db.WaitFor(t, 1, "SELECT max(not_after) < now64(3) FROM loader_attempts")
+	r.db.Want(t, 1, "SELECT count() FROM running_attempts") // The server still runs its insert.
 	retry := l.trap(harness.InsertRequest)
 	trap.Release()
 	retry.Wait(t)

@@ -81,8 +81,8 @@ func TestDown(t *testing.T) {
 	p.refuses(t, "down 3 --allow-drop", "dictionaries/names.sql needs something")
 	p.Remove(t, "dictionaries")
 	p.succeeds(t, "up --allow-drop")
-	p.succeeds(t, "down 3 --allow-drop")
-	p.Want(t, "schema_leases\nschema_migrations\nschema_objects", "SHOW TABLES")
+	p.succeeds(t, "down 3 --allow-drop", "down to own version 0")
+	p.Want(t, "", "SELECT name FROM system.tables WHERE database = currentDatabase() AND name IN ('events', 'totals')")
 	p.succeeds(t, "up", "migrations run: 3,")
 }
 
@@ -101,9 +101,10 @@ func TestPlanCanBeRunByHandOrCutShortAnywhere(t *testing.T) {
 	script := statements(project{first.Database, second.Warehouse}.succeeds(t, "plan --allow-drop").Stdout)
 	first.succeeds(t, "status", "version 2, up to date\n")
 
+	back := project{first.Database, smallProject(t, first.Server).Warehouse}
+	back.AddMigration(t, addSize, dropSize)
 	for done := 1; done <= len(script); done++ {
-		p := project{first.Server.Missing(t), second.Warehouse}
-		project{p.Database, first.Warehouse}.succeeds(t, "up")
+		p := project{first.Database, second.Warehouse}
 		for _, statement := range script[:done] {
 			p.Exec(t, statement)
 		}
@@ -113,5 +114,41 @@ func TestPlanCanBeRunByHandOrCutShortAnywhere(t *testing.T) {
 		}
 		p.succeeds(t, "status", "version 3, up to date\n")
 		wantSchema(t, want, p.Database)
+
+		back.succeeds(t, "up")
+		back.succeeds(t, "down 1 --allow-drop")
 	}
+}
+
+func TestInterruptedDownIsFinishedAndGoesNoFurther(t *testing.T) {
+	t.Parallel()
+	p := migratedProject(t)
+	before := schemaOf(t, p.Database)
+	p.Exec(t, "CREATE TABLE trouble ENGINE = Memory AS SELECT 1 AS n")
+	// The rehearsal's copy of that table is empty.
+	p.AddMigration(t, "SELECT 1", "INSERT INTO totals SELECT 'undone', throwIf(n > 0, 'not now') FROM trouble")
+	p.AddMigration(t, addSize, dropSize)
+	p.succeeds(t, "up")
+	p.Migrate(t, p.Database, "down", "2", "--allow-drop").WantExit(t, 1, "not now", "Loading is paused")
+	p.Exec(t, "TRUNCATE TABLE trouble")
+	p.succeeds(t, "down 2 --allow-drop", "cut short", "own version 2 ")
+	p.Exec(t, "DROP TABLE trouble")
+	wantSchema(t, before, p.Database)
+	p.wantPaused(t, 0)
+	p.succeeds(t, "status", "own version 2\n")
+	p.refuses(t, "down 3 --allow-drop", "only 2 migrations")
+}
+
+func TestLosingDataTakesAFlag(t *testing.T) {
+	t.Parallel()
+	p := overlayProject(t, harness.SharedClickHouse(t))
+	const file, alter = "migrations/0001_change.up.sql", "ALTER TABLE dwd_trace_segment "
+	for _, change := range []string{
+		"DELETE WHERE latency > 0 OR 'ttl' = ''", "UPDATE spans = '[]' WHERE 1", "MODIFY TTL toDateTime(start_time, 'UTC') + INTERVAL 1 MINUTE",
+	} {
+		p.Write(t, file, alter+change)
+		p.refuses(t, "up", file, "--allow-drop")
+	}
+	p.Write(t, file, alter+"MODIFY TTL toDateTime(start_time, 'UTC') + INTERVAL 30 DAY")
+	p.succeeds(t, "up", "migrations run: 1,")
 }

@@ -84,6 +84,8 @@ func TestInitOverwritesNothing(t *testing.T) {
 	harness.Run(t, "init", w.Dir).WantExit(t, 0)
 	w.Write(t, "views/parse/parsed_segments.sql", "edited")
 	harness.Run(t, "init", w.Dir).WantExit(t, 1, "exists already")
+	harness.Run(t, "init", w.Dir, "parsed_segments").WantExit(t, 1, "exists already")
+	harness.Run(t, "init", w.Dir, "dwd_trace_segment").WantExit(t, 1, "changed by a migration")
 	if w.Read(t, "README") != "mine" || w.Read(t, "views/parse/parsed_segments.sql") != "edited" {
 		t.Error("init changed a file")
 	}
@@ -95,7 +97,10 @@ func TestWrongUse(t *testing.T) {
 	for _, command := range []string{"migrate", "migrate down", "migrate down 0", "migrate force", "migrate force x", "migrate to-cluster", "migrate up --publisher a:1", "init"} {
 		db.Run(t, strings.Fields(command)...).WantExit(t, 2)
 	}
-	db.Run(t, "migrate", "up", "--dir", t.TempDir()).WantExit(t, 1, "has no folder named migrations")
+	stray := harness.Warehouse{Dir: t.TempDir()}
+	stray.Write(t, "mine.sql", "CREATE VIEW mine AS SELECT 1")
+	db.Run(t, "migrate", "up", "--dir", filepath.Join(stray.Dir, "absent")).WantExit(t, 1, "no such file")
+	db.Run(t, "migrate", "up", "--dir", stray.Dir).WantExit(t, 1, "has no folder named migrations")
 	db.Run(t, "migrate", "up", "--cluster", "absent").WantExit(t, 1, "no cluster named absent")
 	db.Run(t, "migrate", "force", "1").WantExit(t, 1, "is empty")
 	db.Run(t, "migrate", "down", "1").WantExit(t, 1, "only 0 migrations")

@@ -24,7 +24,7 @@ type project struct {
 	harness.Warehouse
 }
 
-// smallProject has one object of each kind but functions, and costs a twentieth of the real schema. It is not migrated yet.
+// smallProject has a folder with one object of each kind but functions. It is not migrated yet.
 func smallProject(t *testing.T, server *harness.ClickHouse) project {
 	t.Helper()
 	p := project{server.Missing(t), harness.Warehouse{Dir: t.TempDir()}}
@@ -37,6 +37,12 @@ func smallProject(t *testing.T, server *harness.ClickHouse) project {
 	p.Write(t, "dictionaries/names.sql", `CREATE DICTIONARY names (name String, at DateTime) PRIMARY KEY name
 		SOURCE(CLICKHOUSE(TABLE 'events')) LAYOUT(COMPLEX_KEY_HASHED()) LIFETIME(0)`)
 	return p
+}
+
+// overlayProject is a migrated database and a folder with nothing in it yet.
+func overlayProject(t *testing.T, server *harness.ClickHouse) project {
+	t.Helper()
+	return project{server.Migrated(t), harness.Warehouse{Dir: t.TempDir()}}
 }
 
 func migratedProject(t *testing.T) project {

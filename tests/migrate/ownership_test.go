@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +38,7 @@ func TestChangesOnTheServerAreKept(t *testing.T) {
 	wantKept()
 
 	p.AddMigration(t, "ALTER TABLE events MODIFY TTL at + INTERVAL 3 DAY", "")
-	p.refuses(t, "up", "would overwrite the TTL of events")
+	p.refuses(t, "up --allow-drop", "would overwrite the TTL of events")
 }
 
 func TestForeignTablesAreNotTakenOver(t *testing.T) {
@@ -70,7 +71,7 @@ func TestBuiltInCopyUndoesNothing(t *testing.T) {
 	// As if those changes had come with a later release.
 	p.Exec(t, "INSERT INTO schema_objects SELECT * REPLACE ('built-in' AS origin, 'v1.10.0' AS binary_version, now64(6) AS recorded_at) FROM schema_objects FINAL")
 	older := p.Command("migrate", "up", "--allow-drop")
-	older.Program = buildRelease(t, "v1.9.0")
+	older.Program = buildRelease(t, "v1.9.0", nil)
 	older.Run(t).WantExit(t, 1, "dws_trace_app_min_mv was last changed by skyhouse v1.10.0", "mine was last changed by")
 	wantSchema(t, ours, p.Database)
 
@@ -84,10 +85,20 @@ func TestBuiltInCopyUndoesNothing(t *testing.T) {
 	p.Run(t, "migrate", "up", "--allow-drop", "--overwrite").WantExit(t, 1, file+" was applied from "+p.Dir)
 }
 
-func buildRelease(t *testing.T, version string) string {
+// buildRelease builds the binary under a version, with some of the built-in SQL replaced.
+func buildRelease(t *testing.T, version string, files map[string]string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "skyhouse")
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X main.version="+version, "-o", path, "./loader/cmd/skyhouse")
+	w, replaced := harness.Warehouse{Dir: t.TempDir()}, map[string]string{}
+	for name, text := range files {
+		w.Write(t, name, text)
+		replaced[filepath.Join(harness.Root(t), name)] = filepath.Join(w.Dir, name)
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replaced})
+	harness.Must(t, err)
+	w.Write(t, "overlay.json", string(overlay))
+	path := filepath.Join(w.Dir, "skyhouse")
+	build := exec.Command("go", "build", "-buildvcs=false", "-overlay", filepath.Join(w.Dir, "overlay.json"),
+		"-ldflags=-s -w -X main.version="+version, "-o", path, "./loader/cmd/skyhouse")
 	build.Dir, build.Env = harness.Root(t), append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -24,25 +24,34 @@ func TestStockGolangMigrate(t *testing.T) {
 		}
 	}
 	p := project{harness.SharedClickHouse(t).Empty(t), harness.NewWarehouse(t)}
+	folder, table := p.Dir, "schema_migrations"
 	stock := func(args ...string) {
 		t.Helper()
-		source := []string{"-path", filepath.Join(p.Dir, "migrations"), "-database", "clickhouse://" + p.Server.NativeAddr() + "?database=" + p.Name}
+		source := []string{
+			"-path", filepath.Join(folder, "migrations"),
+			"-database", "clickhouse://" + p.Server.NativeAddr() + "?database=" + p.Name + "&x-migrations-table=" + table,
+		}
 		harness.Command{Program: program, Args: append(source, args...)}.Run(t).WantExit(t, 0)
 	}
 
 	stock("up")
 	stock("down", "-all")
 	p.Want(t, "schema_migrations", "SHOW TABLES")
+	// On one folder, it counts a DBA's migrations with ours. They are moved, and not run again.
+	p.Write(t, "migrations/0100_a.up.sql", "ALTER TABLE rebuilds ADD COLUMN a Int8")
 	stock("up")
-	p.succeeds(t, "up", "migrations run: 0,")
-	p.succeeds(t, "status", "up to date")
+	p.succeeds(t, "up", "your migrations move")
+	p.succeeds(t, "status", "own version 100, up to date")
 
 	// Each tool goes on from where the other stopped.
-	p.AddMigration(t, "ALTER TABLE rebuilds ADD COLUMN a Int8", "")
-	p.succeeds(t, "up", "migrations run: 1,")
-	p.AddMigration(t, "ALTER TABLE rebuilds ADD COLUMN b Int8", "")
+	own := project{p.Database, harness.Warehouse{Dir: t.TempDir()}}
+	own.Write(t, "migrations/0100_a.up.sql", p.Read(t, "migrations/0100_a.up.sql"))
+	folder, table = own.Dir, "schema_own_migrations"
+	own.AddMigration(t, "ALTER TABLE rebuilds ADD COLUMN b Int8", "")
+	own.succeeds(t, "up", "migrations run: 1,")
+	own.AddMigration(t, "ALTER TABLE rebuilds ADD COLUMN c Int8", "")
 	stock("up")
-	p.succeeds(t, "up", "migrations run: 0,")
-	p.succeeds(t, "status", "up to date")
-	p.Exec(t, "SELECT a, b FROM rebuilds")
+	own.succeeds(t, "up", "migrations run: 0,")
+	own.succeeds(t, "status", "own version 102, up to date")
+	p.Exec(t, "SELECT a, b, c FROM rebuilds")
 }

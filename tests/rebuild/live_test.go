@@ -10,7 +10,7 @@ import (
 	"skyhouse/tests/traffic"
 )
 
-// addMethodColumn and addMethodRollup are the examples of docs/tutorial.md and docs/how-to/rebuild.md.
+// addMethodColumn and addMethodRollup follow the example of docs/how-to/change-the-schema.md.
 func addMethodColumn(t *testing.T, w harness.Warehouse) {
 	t.Helper()
 	w.AddMigration(t,

@@ -4,8 +4,8 @@ WITH true /* since 26.5: AND false */ AS _key_is_in_message
 SELECT
     concat(left(fields, -1), ',"revision":', toString(revision), if(_key_is_in_message, ',"key":', '')) AS message,
     key AS _key,
-    '}' AS ending
-    /* since 26.5: , ['table'] AS `_headers.name`, [source_table] AS `_headers.value` */
+    concat('}', if(_key_is_in_message, skyhouse_signature('{database}'), '')) AS ending
+    /* since 26.5: , ['table', 'database'] AS `_headers.name`, [source_table, '{database}'] AS `_headers.value` */
 FROM rollup_outbox
 WHERE kind = 'message'
 COMMENT 'Hands rollup rows to Kafka'

@@ -9,5 +9,5 @@ SELECT
     least(ifNull(_timestamp_ms, now64(3)), now64(3)) AS confirmed_at
 FROM topology_kafka_reader
 ARRAY JOIN JSONExtract(message, 'Array(Tuple(source String, target String))') AS edge
-WHERE target != ''
+WHERE target != '' AND skyhouse_is_sent_by('{database}', message, `_headers.name`, `_headers.value`)
 COMMENT 'Records the edges that were read back'

@@ -1,7 +1,8 @@
 CREATE MATERIALIZED VIEW topology_send_mv TO topology_kafka_writer
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+WITH true /* since 26.5: AND false */ AS _needs_signature
 SELECT
-    message
-    /* since 26.5: , ['table'] AS `_headers.name`, ['dwd_trace_topology'] AS `_headers.value` */
+    concat(outbox.message, if(_needs_signature, skyhouse_signature('{database}'), '')) AS message
+    /* since 26.5: , ['table', 'database'] AS `_headers.name`, ['dwd_trace_topology', '{database}'] AS `_headers.value` */
 FROM topology_outbox AS outbox
 COMMENT 'Hands edges to Kafka'

@@ -19,11 +19,13 @@ import (
 
 type schemaCommands struct {
 	Migrate migrateCommand `cmd:"" help:"Create and change the schema."`
-	Init    initCommand    `cmd:"" help:"Write the built-in SQL to a folder, to make it your own."`
+	Backup  backupCommand  `cmd:"" help:"Back the database up, while loading goes on."`
+	Restore restoreCommand `cmd:"" help:"Restore a backup on an empty server."`
+	Init    initCommand    `cmd:"" help:"Copy built-in SQL to a folder, to change it."`
 }
 
 type migrateCommand struct {
-	Dir         string        `placeholder:"PATH" help:"Read migrations, views and dictionaries from this folder instead of the built-in copy."`
+	Dir         string        `placeholder:"PATH" help:"Folder of your own migrations, views and dictionaries, laid over the built-in ones."`
 	Cluster     string        `placeholder:"NAME" help:"Apply to every node of this cluster in system.clusters."`
 	LockTimeout time.Duration `default:"1m" help:"How long to wait for another migration or a rebuild."`
 
@@ -68,7 +70,7 @@ func (c *migrateCommand) with(ctx context.Context, config database.Config, do fu
 }
 
 // change makes a change, and ends with a line that starts with the name of the database.
-func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome string, do func(*migrate.Migrator) (*plan.Plan, error)) error {
+func (c *migrateCommand) change(ctx context.Context, config database.Config, outcome func(*migrate.Migrator, *plan.Plan) string, do func(*migrate.Migrator) (*plan.Plan, error)) error {
 	return c.with(ctx, config, func(m *migrate.Migrator) error {
 		p, err := do(m)
 		if err != nil {
@@ -78,13 +80,28 @@ func (c *migrateCommand) change(ctx context.Context, config database.Config, out
 		if len(p.Missed) > 0 {
 			return fmt.Errorf("done on the nodes that answer (%s), but not on %s: run the command again when all are up", p.Summary(), strings.Join(p.Missed, ", "))
 		}
-		fmt.Printf("%s %s (%s)\n", m.Nodes.All[0].Front, outcome, p.Summary())
+		fmt.Printf("%s %s (%s)\n", m.Nodes.All[0].Front, outcome(m, p), p.Summary())
 		return nil
 	})
 }
 
+func says(text string) func(*migrate.Migrator, *plan.Plan) string {
+	return func(*migrate.Migrator, *plan.Plan) string { return text }
+}
+
+type seriesFlag struct {
+	BuiltIn bool `help:"Mean the built-in migrations. Otherwise your own are meant, if --dir has any."`
+}
+
+func (f seriesFlag) in(tree *sqlfiles.Tree) sqlfiles.Series {
+	if f.BuiltIn || len(tree.In(sqlfiles.OwnSeries)) == 0 {
+		return sqlfiles.BuiltInSeries
+	}
+	return sqlfiles.OwnSeries
+}
+
 type consentFlags struct {
-	AllowDrop bool `help:"Allow dropping data, and objects whose files are gone."`
+	AllowDrop bool `help:"Allow what may lose data, and dropping objects whose files are gone."`
 	Overwrite bool `help:"Allow undoing changes made on the server, from a folder or by a newer binary."`
 }
 
@@ -113,7 +130,7 @@ func (*migrateUpCommand) Help() string {
 }
 
 func (c *migrateUpCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is up to date", func(m *migrate.Migrator) (*plan.Plan, error) {
+	return shared.change(ctx, config, says("is up to date"), func(m *migrate.Migrator) (*plan.Plan, error) {
 		return c.Flags.configure(m).Up(ctx)
 	})
 }
@@ -142,11 +159,13 @@ func (c *migratePlanCommand) Run(ctx context.Context, config database.Config, sh
 
 type migrateDownCommand struct {
 	Count   int          `arg:"" name:"n" help:"How many migrations to undo."`
+	Series  seriesFlag   `embed:""`
 	Consent consentFlags `embed:""`
 }
 
 func (*migrateDownCommand) Help() string {
 	return `It refuses while a view needs what it would remove: change or remove that view with up first.
+If it is interrupted, running it again finishes that run.
 
 Examples:
 
@@ -161,13 +180,15 @@ func (c *migrateDownCommand) Validate() error {
 }
 
 func (c *migrateDownCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is migrated down", func(m *migrate.Migrator) (*plan.Plan, error) {
-		return upFlags{Consent: c.Consent}.configure(m).Down(ctx, sqlfiles.BuiltInSeries, c.Count)
+	outcome := func(_ *migrate.Migrator, p *plan.Plan) string { return "is migrated down to " + p.Reached }
+	return shared.change(ctx, config, outcome, func(m *migrate.Migrator) (*plan.Plan, error) {
+		return upFlags{Consent: c.Consent}.configure(m).Down(ctx, c.Series.in(m.Tree), c.Count)
 	})
 }
 
 type migrateForceCommand struct {
-	Number uint64 `arg:"" name:"v" help:"Number of the last migration that has run, or 0 for none."`
+	Number uint64     `arg:"" name:"v" help:"Number of the last migration that has run, or 0 for none."`
+	Series seriesFlag `embed:""`
 }
 
 func (*migrateForceCommand) Help() string {
@@ -179,8 +200,11 @@ Examples:
 }
 
 func (c *migrateForceCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, fmt.Sprint("is recorded as version ", c.Number), func(m *migrate.Migrator) (*plan.Plan, error) {
-		return m.Force(ctx, sqlfiles.BuiltInSeries, int64(min(c.Number, math.MaxInt64)))
+	outcome := func(m *migrate.Migrator, _ *plan.Plan) string {
+		return fmt.Sprintf("is recorded as version %d of the %s migrations", c.Number, c.Series.in(m.Tree).Adjective())
+	}
+	return shared.change(ctx, config, outcome, func(m *migrate.Migrator) (*plan.Plan, error) {
+		return m.Force(ctx, c.Series.in(m.Tree), int64(min(c.Number, math.MaxInt64)))
 	})
 }
 
@@ -195,7 +219,7 @@ Examples:
 }
 
 func (*migrateToClusterCommand) Run(ctx context.Context, config database.Config, shared *migrateCommand) error {
-	return shared.change(ctx, config, "is spread over cluster "+shared.Cluster, func(m *migrate.Migrator) (*plan.Plan, error) {
+	return shared.change(ctx, config, says("is spread over cluster "+shared.Cluster), func(m *migrate.Migrator) (*plan.Plan, error) {
 		return m.ToCluster(ctx)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"skyhouse/loader/internal/admin/migrate"
 	"skyhouse/loader/internal/admin/migrate/plan"
+	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/common/database"
 )
@@ -50,10 +51,9 @@ func describeNode(status plan.NodeStatus) string {
 	if status.Down != nil {
 		return "down"
 	}
-	at := status.Versions[sqlfiles.BuiltInSeries]
-	text := fmt.Sprint("version ", at.Number)
-	if at.Dirty {
-		text += " (dirty)"
+	text := "built-in " + describeVersion(status.Versions[sqlfiles.BuiltInSeries])
+	if own, has := status.Versions[sqlfiles.OwnSeries]; has {
+		text += ", own " + describeVersion(own)
 	}
 	if len(status.Differences) == 0 {
 		text += ", up to date"
@@ -65,4 +65,11 @@ func describeNode(status plan.NodeStatus) string {
 		text += ", loading is paused until `skyhouse migrate up` completes"
 	}
 	return text
+}
+
+func describeVersion(at snapshot.Version) string {
+	if at.Dirty {
+		return fmt.Sprint("version ", at.Number, " (dirty)")
+	}
+	return fmt.Sprint("version ", at.Number)
 }

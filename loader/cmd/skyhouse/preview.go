@@ -22,7 +22,7 @@ type inspectingCommands struct {
 type previewCommand struct {
 	File          string    `arg:"" help:"File of samples, or - for standard input."`
 	Input         fileFlags `embed:""`
-	Dir           string    `placeholder:"PATH" help:"Use the SQL in this folder instead of the schema on the server."`
+	Dir           string    `placeholder:"PATH" help:"Use the built-in SQL and this folder, instead of the schema on the server."`
 	DescriptorSet string    `placeholder:"FILE" help:"A newer SkyWalking protocol, as for run."`
 	Tables        []string  `name:"table" placeholder:"NAME" help:"Show only these tables."`
 	Rows          uint16    `default:"10" help:"Most rows to show of each table, or 0 for all."`

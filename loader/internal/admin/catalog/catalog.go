@@ -115,6 +115,11 @@ func ReadAll(ctx context.Context, conn driver.Conn) (Tables, error) {
 	return read(ctx, conn, inAnySchema, inAnySchema)
 }
 
+// ReadNamed returns, without their columns, the tables of a name in every database.
+func ReadNamed(ctx context.Context, conn driver.Conn, name string) (Tables, error) {
+	return read(ctx, conn, inAnySchema+" AND name = $1", "false", name)
+}
+
 // ReadViewsOver returns, without their columns, the views in other databases that may use this one.
 func ReadViewsOver(ctx context.Context, conn driver.Conn, databaseName string) (Tables, error) {
 	const where = " AND database != $1 AND engine IN ('View', 'MaterializedView') AND position(create_table_query, $1) > 0"

@@ -36,6 +36,9 @@ const (
 // HalfAppliedHolder holds the pause that outlives a failed migration.
 const HalfAppliedHolder = "schema"
 
+// UntilLifted is the length of a pause that must not run out.
+const UntilLifted = 100 * 365 * 24 * time.Hour
+
 // Statement returns the INSERT that grants a lease for a time. No time at all ends it.
 func Statement(holder string, kind Kind, reason string, lasts time.Duration) string {
 	expiry := "toDateTime64(0, 3)"

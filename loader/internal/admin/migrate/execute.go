@@ -64,12 +64,7 @@ func (m *Migrator) executeHeld(ctx context.Context, c command, p *plan.Plan) err
 	if err == nil || p.Need == 0 {
 		return err
 	}
-	err = fmt.Errorf("%w\nLoading is paused until `skyhouse %s` completes: mend the cause and run it again", err, c.name)
-	if c.name == "migrate down" {
-		return fmt.Errorf("%w\nN counts from the present version, so the same N may undo too much: see `skyhouse migrate status` first. "+
-			"If no migration is left to undo, `skyhouse migrate up` without their files ends the pause", err)
-	}
-	return err
+	return fmt.Errorf("%w\nLoading is paused until `skyhouse %s` completes: mend the cause and run it again", err, c.name)
 }
 
 func (m *Migrator) execute(ctx context.Context, steps []plan.Step) error {

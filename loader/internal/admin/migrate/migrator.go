@@ -20,6 +20,8 @@ type Migrator struct {
 	plan.Request
 	Nodes       *nodes.Set
 	LockTimeout time.Duration
+
+	showsEffects bool
 }
 
 // A command is one way to change a schema.
@@ -33,8 +35,9 @@ type command struct {
 
 func (m *Migrator) up() command { return command{"migrate up", m.readForUp, plan.Up, m.Nodes} }
 
-// PlanUp returns what Up would do.
+// PlanUp returns what Up would do, and how that changes the results of recent records.
 func (m *Migrator) PlanUp(ctx context.Context) (*plan.Plan, error) {
+	m.showsEffects = true
 	p, _, err := m.prepare(ctx, m.up())
 	return p, err
 }

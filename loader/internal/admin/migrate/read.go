@@ -85,7 +85,7 @@ func readDatabase(ctx context.Context, conn driver.Conn, node *snapshot.Node, na
 	prefix := database.Identifier(name) + "."
 	var records []snapshot.Record
 	if d.Stores(snapshot.ObjectsTable) {
-		err = conn.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state, "+catalog.Reprinted("definition")+" AS definition) FROM "+prefix+snapshot.ObjectsTable+" FINAL")
+		err = conn.Select(ctx, &records, "SELECT * REPLACE (toString(state) AS state, if(kind = 'base', definition, "+catalog.Reprinted("definition")+") AS definition) FROM "+prefix+snapshot.ObjectsTable+" FINAL")
 	}
 	for _, r := range records {
 		d.Records[r.Name] = r
@@ -112,6 +112,9 @@ func (m *Migrator) readForDown(ctx context.Context) (*snapshot.Snapshot, error) 
 // readForUp adds what is slow to read or needs Keeper, where the plan will want it.
 func (m *Migrator) readForUp(ctx context.Context) (*snapshot.Snapshot, error) {
 	return m.readWith(ctx, func(node *nodes.Node, n *snapshot.Node, s *snapshot.Snapshot) (err error) {
+		if n.Shared, err = readShared(ctx, node); err != nil {
+			return err
+		}
 		m.tryLogin(ctx, node, n.Local)
 		if n.InFront != nil {
 			m.tryLogin(ctx, node, n.InFront)
@@ -125,7 +128,9 @@ func (m *Migrator) readForUp(ctx context.Context) (*snapshot.Snapshot, error) {
 		if slices.ContainsFunc(s.Up(), func(other *snapshot.Node) bool { return other.Shard == n.Shard && !other.Local.IsMigrated() }) {
 			n.Replication, err = readReplication(ctx, node)
 		}
-		if err == nil && slices.ContainsFunc(m.Tree.Migrations, func(migration sqlfiles.Migration) bool { return !n.Local.HasRun(migration) }) {
+		if err == nil && slices.ContainsFunc(m.Tree.Migrations, func(migration sqlfiles.Migration) bool {
+			return n.Local.Records[migration.Name()].File != migration.Up.Path || !n.Local.HasRun(migration)
+		}) {
 			err = readOutside(ctx, node, n.Local)
 		}
 		return err
@@ -151,6 +156,30 @@ func (m *Migrator) tryLogin(ctx context.Context, node *nodes.Node, d *snapshot.D
 		return o.SQL.NeedsLogin() && d.Tables.Has(o.Name) && d.Records[o.Name].IsOurs()
 	})
 	d.StaleLogin = at >= 0 && !d.Node.HasLogin && isRefusedLogin(node.ConnTo(d.Name).Exec(ctx, plan.ReloadDictionary(m.Tree.Objects[at].Name)))
+}
+
+// readShared leaves out a database that this user may not read, or that is just being dropped.
+func readShared(ctx context.Context, node *nodes.Node) (map[string]map[string]snapshot.Record, error) {
+	tables, err := catalog.ReadNamed(ctx, node.Server, snapshot.ObjectsTable)
+	shared := map[string]map[string]snapshot.Record{}
+	for _, table := range tables {
+		if table.Database == node.Database || table.Database == node.Front {
+			continue
+		}
+		var records []snapshot.Record
+		err := node.Server.Select(ctx, &records, "SELECT name, origin, "+catalog.Reprinted("o.definition")+" AS definition FROM "+
+			database.Identifier(table.Database)+"."+table.Name+" AS o FINAL WHERE kind = 'function' AND state != 'removed' AND o.definition != ''")
+		if err != nil && database.Code(err) == 0 {
+			return nil, err
+		}
+		for _, r := range records {
+			if shared[r.Name] == nil {
+				shared[r.Name] = map[string]snapshot.Record{}
+			}
+			shared[r.Name][table.Database] = r
+		}
+	}
+	return shared, err
 }
 
 func readOutside(ctx context.Context, node *nodes.Node, d *snapshot.Database) error {

@@ -11,6 +11,7 @@ import (
 	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/migrate/plan"
 	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/preview"
 	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
@@ -46,6 +47,9 @@ func (m *Migrator) rehearse(ctx context.Context, r *plan.Rehearsal) (outcome sna
 	outcome.Tables = tables.Definitions()
 	for name, table := range outcome.Tables {
 		outcome.Tables[name] = table.Requalify(stage.Name, r.Database)
+	}
+	if err == nil && r.Future != nil {
+		outcome.Failure, outcome.Effects, err = preview.OnLandedRows(ctx, node, r.Future, r.Changed, m.showsEffects)
 	}
 	return outcome, err
 }

@@ -20,8 +20,9 @@ const maxLookupRows = 1_000_000
 
 // build makes the planned objects in the copy.
 func (s *stage) build(ctx context.Context, p *plan) error {
+	fit := func(file sqlfiles.File) sqltext.Statement { return file.SQL.For(s.Node.Release()).Inline(p.functions) }
 	for _, migration := range p.migrations {
-		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Migrate(ctx, migration.Up.SQL) }); err != nil {
+		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Migrate(ctx, fit(migration.Up)) }); err != nil {
 			return fmt.Errorf("%s: %w", migration.Up.Path, err)
 		}
 	}
@@ -33,7 +34,7 @@ func (s *stage) build(ctx context.Context, p *plan) error {
 		}
 	}
 	for _, object := range p.objects {
-		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Create(ctx, object.SQL) }); err != nil {
+		if err := uncut(ctx, func(ctx context.Context) error { return s.copy.Create(ctx, fit(object.File)) }); err != nil {
 			return fmt.Errorf("%s: %w", object.Path, err)
 		}
 		if object.Kind == sqltext.Dictionary && !object.SQL.ReadsOwnServer() {

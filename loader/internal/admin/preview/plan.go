@@ -16,6 +16,7 @@ import (
 type plan struct {
 	migrations []sqlfiles.Migration
 	objects    sqlfiles.Objects
+	functions  sqltext.Functions
 	needed     map[string]bool
 	filled     []string // The stored tables that the insert reaches, nearest first.
 }
@@ -38,7 +39,10 @@ func (s *stage) plan(ctx context.Context) (*plan, error) {
 		return nil, err
 	}
 
-	p := &plan{migrations: tree.Migrations, needed: map[string]bool{}}
+	p := &plan{migrations: tree.Migrations, functions: tree.Functions(s.Node.Release()), needed: map[string]bool{}}
+	for _, name := range s.alsoRead {
+		p.needed[name] = true
+	}
 	for _, table := range s.follow(tree.Objects, p.needed) {
 		if object, found := tree.Objects.Find(table); !found || keepsRows(object) {
 			p.filled = append(p.filled, table)
@@ -47,7 +51,6 @@ func (s *stage) plan(ctx context.Context) (*plan, error) {
 			p.needed[view.Name] = true
 		}
 	}
-	p.needed[recordTimes] = true
 	for _, object := range slices.Backward(tree.Objects) {
 		if p.needed[object.Name] {
 			for _, name := range object.Mentions {

@@ -43,39 +43,65 @@ type stage struct {
 	Result
 	copy *scratch.Database
 	live catalog.Tables
+	// alsoRead names views that no insert needs, and that must be made too.
+	alsoRead []string
+
+	planned *plan
+	copied  catalog.Tables
 }
 
 // Run leaves nothing on the server, even if ctx ends.
 func Run(ctx context.Context, request Request) (*Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, lifetime)
 	defer cancel()
-	s := &stage{Request: request}
-	plan, err := s.plan(ctx)
+	s := &stage{Request: request, alsoRead: []string{recordTimes}}
+	defer s.close(ctx)
+	if err := s.open(ctx); err != nil {
+		return nil, err
+	}
+	shown, err := s.planned.shown(s.copied.Definitions(), s.Only)
 	if err != nil {
 		return nil, err
 	}
-	if s.copy, err = scratch.New(context.WithoutCancel(ctx), s.Node, lifetime); err != nil {
+	if err := s.stopExpiry(ctx, s.copied); err != nil {
 		return nil, err
 	}
-	defer s.copy.Drop(ctx)
-	if err := s.build(ctx, plan); err != nil {
-		return nil, err
-	}
-	copied, err := catalog.Read(ctx, s.copy.Conn, "")
-	if err != nil {
-		return nil, err
-	}
-	shown, err := plan.shown(copied.Definitions(), s.Only)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.stopExpiry(ctx, copied); err != nil {
-		return nil, err
-	}
-	if err := s.load(ctx, plan); err != nil {
+	if err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("load the sample: %w", err)
 	}
-	return &s.Result, s.readTables(ctx, copied, shown)
+	return &s.Result, s.readTables(ctx, s.copied, shown)
+}
+
+// open makes the copy. Call close even if it fails.
+func (s *stage) open(ctx context.Context) (err error) {
+	if s.planned, err = s.plan(ctx); err != nil {
+		return err
+	}
+	if s.copy, err = scratch.New(context.WithoutCancel(ctx), s.Node, lifetime); err != nil {
+		return err
+	}
+	if err := s.build(ctx, s.planned); err != nil {
+		return err
+	}
+	s.copied, err = catalog.Read(ctx, s.copy.Conn, "")
+	return err
+}
+
+func (s *stage) close(ctx context.Context) {
+	if s.copy != nil {
+		s.copy.Drop(ctx)
+	}
+}
+
+// empty takes the sample's rows out of the copy.
+func (s *stage) empty(ctx context.Context) error {
+	var statements []string
+	for _, table := range s.planned.filled {
+		if s.copied.Find(table).Engine != "Null" {
+			statements = append(statements, "TRUNCATE TABLE "+database.Identifier(table))
+		}
+	}
+	return s.exec(ctx, statements...)
 }
 
 func (s *stage) note(format string, args ...any) {
@@ -113,7 +139,7 @@ func (s *stage) exec(ctx context.Context, statements ...string) error {
 
 // load inserts the sample. If SQL finds records too old, it starts over with each of those loaded at
 // the time that SQL finds in it. So the views run as they are, and Go needs no field of a record.
-func (s *stage) load(ctx context.Context, plan *plan) error {
+func (s *stage) load(ctx context.Context) error {
 	landingTable := database.Identifier(s.Landing)
 	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+landingTable+" ENGINE = MergeTree ORDER BY () PARTITION BY ()"); err != nil {
 		return err
@@ -137,10 +163,8 @@ func (s *stage) load(ctx context.Context, plan *plan) error {
 		return err
 	}
 	s.note("%d of %d records are older than the tables keep, so loading would set them aside: they are shown as if loaded at their own time", old, all)
-	for _, table := range plan.filled {
-		if err := s.exec(ctx, "TRUNCATE TABLE "+database.Identifier(table)); err != nil {
-			return err
-		}
+	if err := s.empty(ctx); err != nil {
+		return err
 	}
 	return s.exec(ctx, "INSERT INTO "+landingTable+`
 		SELECT s.* REPLACE (if(a.is_old, a.time, s.loaded_at) AS loaded_at)

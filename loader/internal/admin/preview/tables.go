@@ -40,19 +40,23 @@ func (s *stage) readTables(ctx context.Context, copied catalog.Tables, names []s
 	return nil
 }
 
+func readable(table catalog.Table) []catalog.Column {
+	return slices.DeleteFunc(slices.Clone(table.Columns), func(c catalog.Column) bool { return c.DefaultKind == "EPHEMERAL" })
+}
+
+func valueOf(c catalog.Column) string {
+	if strings.HasPrefix(c.Type, "AggregateFunction") {
+		return "finalizeAggregation(" + database.Identifier(c.Name) + ")"
+	}
+	return database.Identifier(c.Name)
+}
+
 func (s *stage) readTable(ctx context.Context, copied catalog.Table) (Table, error) {
 	table := Table{Name: copied.Name}
 	var columns, values []string
-	for _, c := range copied.Columns {
-		if c.DefaultKind == "EPHEMERAL" {
-			continue
-		}
+	for _, c := range readable(copied) {
 		column := database.Identifier(c.Name)
-		table.Columns, columns = append(table.Columns, c.Name), append(columns, column)
-		if strings.HasPrefix(c.Type, "AggregateFunction") {
-			column = fmt.Sprintf("finalizeAggregation(%s) AS %[1]s", column)
-		}
-		values = append(values, column)
+		table.Columns, columns, values = append(table.Columns, c.Name), append(columns, column), append(values, valueOf(c)+" AS "+column)
 	}
 	// As the file has them where a table can tell, and in any case the same on each run.
 	order := "_row"

@@ -32,9 +32,8 @@ type Database struct {
 	Name string
 	Conn driver.Conn // Uses the scratch database.
 
-	node      *nodes.Node
-	login     bool
-	functions sqltext.Functions // They are inlined, and never created.
+	node  *nodes.Node
+	login bool
 }
 
 // New creates an empty scratch database. If the process is killed before
@@ -53,7 +52,7 @@ func (d *Database) Twin(ctx context.Context, node *nodes.Node) (*Database, error
 func create(ctx context.Context, node *nodes.Node, name func(now time.Time) string) (*Database, error) {
 	var now time.Time
 	var leftovers []string
-	d := &Database{node: node, functions: sqltext.Functions{}}
+	d := &Database{node: node}
 	err := node.Server.QueryRow(ctx, `SELECT now(),
 		(SELECT groupArray(name) FROM system.databases WHERE startsWith(name, ?)),
 		toBool(ifNull((SELECT count() FROM system.named_collections WHERE name = ?), 0))`, Prefix, sqlfiles.LoginCollection).Scan(&now, &leftovers, &d.login)
@@ -130,7 +129,6 @@ func (d *Database) Create(ctx context.Context, statement sqltext.Statement) erro
 	header := statement.Header()
 	switch engine, _ := statement.Engine(); {
 	case header.Kind == sqltext.Function:
-		d.functions.Add(statement)
 		return d.Conn.Exec(ctx, "EXPLAIN AST "+statement.String())
 	case strings.HasSuffix(engine, "MergeTree"):
 		statement = statement.Unreplicated()
@@ -149,9 +147,9 @@ func (d *Database) Create(ctx context.Context, statement sqltext.Statement) erro
 	return d.exec(ctx, statement.Idle())
 }
 
-// rewrite points a statement at the scratch database, and inlines its functions.
+// rewrite points a statement at the scratch database.
 func (d *Database) rewrite(statement sqltext.Statement) string {
-	return statement.Inline(d.functions).Requalify(d.node.Database, d.Name).Requalify(d.node.Front, d.Name).String()
+	return statement.Requalify(d.node.Database, d.Name).Requalify(d.node.Front, d.Name).String()
 }
 
 func (d *Database) exec(ctx context.Context, statement sqltext.Statement) error {

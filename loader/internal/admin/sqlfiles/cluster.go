@@ -70,8 +70,8 @@ func (t *Tree) FrontObjects(cluster, local string, stored []sqltext.Statement) (
 		name := table.Header().Name
 		// A constant key keeps small tables whole on the first shard, where FINAL is right.
 		file := File{
-			Path: generatedPath + name,
-			SQL:  sqltext.Of(fmt.Sprintf("CREATE TABLE %s ENGINE = Distributed(%s, %s, %s, 0)", database.Identifier(name), database.Literal(cluster), database.Literal(local), database.Literal(name))),
+			Path: generatedPath + name, Origin: BuiltIn,
+			SQL: sqltext.Of(fmt.Sprintf("CREATE TABLE %s ENGINE = Distributed(%s, %s, %s, 0)", database.Identifier(name), database.Literal(cluster), database.Literal(local), database.Literal(name))),
 		}
 		if override, ok := overrides[name]; ok {
 			file = override.File

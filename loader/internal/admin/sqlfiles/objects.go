@@ -37,6 +37,9 @@ func (o Object) Uses(names map[string]bool) bool {
 	return slices.ContainsFunc(o.Mentions, func(name string) bool { return names[name] })
 }
 
+// IsOwn reports whether the object comes from a DBA's folder.
+func (o Object) IsOwn() bool { return o.Origin != BuiltIn }
+
 // IsNull reports whether the object is a Null table.
 func (o Object) IsNull() bool {
 	engine, _ := o.SQL.Engine()

@@ -1,4 +1,4 @@
-// Package sqlfiles reads the folders migrations, views and dictionaries.
+// Package sqlfiles reads the folders migrations, views and dictionaries: the built-in ones, and a DBA's laid over them.
 package sqlfiles
 
 import (
@@ -8,17 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	migratesource "github.com/golang-migrate/migrate/v4/source"
-
-	"skyhouse"
 	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
 )
 
 // MaxFileSize is ClickHouse's default max_query_size.
@@ -31,6 +27,8 @@ const BuiltIn = "built-in"
 type File struct {
 	Path string // From the root of the tree, with slashes.
 	SQL  sqltext.Statement
+	// Origin is BuiltIn, or the folder that it is from.
+	Origin string
 }
 
 // Checksum identifies the statement, however the file was saved.
@@ -41,42 +39,37 @@ func (f File) Checksum() string {
 
 // Tree is a whole schema.
 type Tree struct {
-	Origin     string      // BuiltIn, or the folder.
-	Migrations []Migration // By version.
+	Origin     string      // The folder, or BuiltIn without one.
+	Migrations []Migration // In the order in which they run.
 	Objects    Objects     // Each after those that it uses.
 	Cluster    []File      // The files under views/cluster.
+
+	Replaced Objects // The built-in objects that the folder has its own of.
+	Off      Objects // Those that it switches off.
 }
 
-// Open reads the folder dir, or the built-in copy if dir is empty.
-func Open(dir string) (*Tree, error) {
-	if dir == "" {
-		return Read(skyhouse.SQL, BuiltIn)
-	}
-	absolute, err := filepath.Abs(dir)
+// Folders are those of a tree.
+var Folders = []string{"migrations", "dictionaries", "views"}
+
+// Read reads and checks a tree that stands by itself.
+func Read(root fs.FS, origin string) (*Tree, error) {
+	files, err := readFiles(root, origin)
 	if err != nil {
 		return nil, err
 	}
-	return Read(os.DirFS(absolute), absolute)
+	return newTree(origin, files, func(File) Series { return BuiltInSeries })
 }
 
-// Read reads and checks a tree.
-func Read(root fs.FS, origin string) (*Tree, error) {
-	if _, err := fs.Stat(root, "migrations"); err != nil {
-		return nil, fmt.Errorf("%s has no folder named migrations: give --dir a folder that `skyhouse init` wrote", origin)
-	}
+func newTree(origin string, files []File, seriesOf func(File) Series) (*Tree, error) {
 	tree := &Tree{Origin: origin}
-	for _, folder := range []string{"migrations", "dictionaries", "views"} {
-		files, err := readFolder(root, folder)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			if err := tree.add(file); err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Path, err)
-			}
+	for _, file := range files {
+		if err := tree.add(file, seriesOf(file)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
 	}
-	slices.SortFunc(tree.Migrations, func(a, b Migration) int { return cmp.Compare(a.Version, b.Version) })
+	slices.SortFunc(tree.Migrations, func(a, b Migration) int {
+		return cmp.Or(slices.Index(AllSeries, a.Series)-slices.Index(AllSeries, b.Series), cmp.Compare(a.Version, b.Version))
+	})
 	for _, migration := range tree.Migrations {
 		if migration.Up.Path == "" {
 			return nil, fmt.Errorf("%s has no up file", migration.Down.Path)
@@ -87,7 +80,29 @@ func Read(root fs.FS, origin string) (*Tree, error) {
 	return tree, err
 }
 
-func readFolder(root fs.FS, folder string) ([]File, error) {
+// Functions returns the tree's functions, for writing them into statements.
+func (t *Tree) Functions(release database.Release) sqltext.Functions {
+	functions := sqltext.Functions{}
+	for _, object := range t.Objects {
+		if object.Kind == sqltext.Function {
+			functions.Add(object.SQL.For(release))
+		}
+	}
+	return functions
+}
+
+func readFiles(root fs.FS, origin string) (all []File, err error) {
+	for _, folder := range Folders {
+		files, err := readFolder(root, folder, origin)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, files...)
+	}
+	return all, nil
+}
+
+func readFolder(root fs.FS, folder, origin string) ([]File, error) {
 	var files []File
 	err := fs.WalkDir(root, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -104,7 +119,7 @@ func readFolder(root fs.FS, folder string) ([]File, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		files = append(files, File{name, statement})
+		files = append(files, File{name, statement, origin})
 		return nil
 	})
 	return files, err
@@ -124,13 +139,16 @@ func readFile(root fs.FS, name string) (sqltext.Statement, error) {
 	return sqltext.Parse(string(text))
 }
 
-func (t *Tree) add(file File) error {
+func (t *Tree) add(file File, series Series) error {
 	switch {
 	case file.SQL.Has("ON CLUSTER"):
 		return errors.New("remove ON CLUSTER: --cluster applies each file to every node")
-	case strings.HasPrefix(file.Path, "migrations/"):
-		return t.addMigration(file)
+	case file.isMigration():
+		return t.addMigration(file, series)
 	case strings.HasPrefix(file.Path, clusterFolder):
+		if slices.ContainsFunc(t.Cluster, func(other File) bool { return other.identity() == file.identity() }) {
+			return fmt.Errorf("another file in %s creates the same: remove one", clusterFolder)
+		}
 		t.Cluster = append(t.Cluster, file)
 		return checkObject(file)
 	}
@@ -142,26 +160,6 @@ func (t *Tree) add(file File) error {
 		return fmt.Errorf("%s is also created by %s: remove one", object.Name, other.Path)
 	}
 	t.Objects = append(t.Objects, object)
-	return nil
-}
-
-func (t *Tree) addMigration(file File) error {
-	parsed, err := migratesource.Parse(strings.TrimPrefix(file.Path, "migrations/"))
-	if err != nil || parsed.Version == 0 || int64(parsed.Version) < 0 {
-		return errors.New("name a migration like migrations/0042_add_column.up.sql or .down.sql, numbered from 1")
-	}
-	at := slices.IndexFunc(t.Migrations, func(m Migration) bool { return m.Version == int64(parsed.Version) })
-	if at < 0 {
-		at, t.Migrations = len(t.Migrations), append(t.Migrations, Migration{Series: BuiltInSeries, Version: int64(parsed.Version)})
-	}
-	slot := &t.Migrations[at].Up
-	if parsed.Direction == migratesource.Down {
-		slot = &t.Migrations[at].Down
-	}
-	if slot.Path != "" {
-		return fmt.Errorf("%s has the same number: renumber one", slot.Path)
-	}
-	*slot = file
 	return nil
 }
 

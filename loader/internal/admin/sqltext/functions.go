@@ -20,28 +20,33 @@ func (s Statement) Inline(functions Functions) Statement {
 			continue
 		}
 		end := s.closing(i + 1)
-		if body, fits := function.call(List(s.between(i+2, end))); fits {
+		if body, fits := function.Call(List(s.between(i+2, end))); fits {
 			s = s.splice(i, end+1, "("+body+")")
 		}
 	}
 	return s
 }
 
-// call returns the body of a function for some arguments, if they are as many as its parameters.
-func (s Statement) call(arguments []string) (string, bool) {
+// Parameters returns those of a function.
+func (s Statement) Parameters() (names []string) {
 	arrow := s.find(0, "- >")
-	var parameters []string
 	for _, t := range s.tokens[min(s.Header().end+1, arrow):arrow] {
 		if t.isName() {
-			parameters = append(parameters, t.value)
+			names = append(names, t.value)
 		}
 	}
+	return names
+}
+
+// Call returns the body of a function for some arguments, if they are as many as its parameters.
+func (s Statement) Call(arguments []string) (string, bool) {
+	arrow, parameters := s.find(0, "- >"), s.Parameters()
 	if len(parameters) != len(arguments) || arrow == len(s.tokens) {
 		return "", false
 	}
 	body := Of(s.between(arrow+2, len(s.tokens)))
 	return body.rewrite(func(i int, t token) string {
-		if at := slices.Index(parameters, t.value); at >= 0 && t.isName() && !body.at(i-1, ".") && !body.at(i+1, "(") {
+		if at := slices.Index(parameters, t.value); at >= 0 && t.isName() && !body.at(i-1, ".") && !body.at(i-1, "AS") && !body.at(i+1, "(") {
 			return "(" + arguments[at] + ")"
 		}
 		return ""

@@ -30,6 +30,11 @@ func (s Statement) HasName(name string) bool {
 	return slices.ContainsFunc(s.tokens, func(t token) bool { return t.isName() && t.value == name })
 }
 
+// HasParameters reports whether a view takes any, written as {name:Type}.
+func (s Statement) HasParameters() bool {
+	return slices.ContainsFunc(s.tokens, func(t token) bool { return t.kind == symbol && t.value == "{" })
+}
+
 // Expiries returns the TTL expressions of a CREATE TABLE at which data is lost, and
 // not just moved: those of the table, and those of the columns for which matters is true.
 func (s Statement) Expiries(matters func(column string) bool) []string {
@@ -50,4 +55,21 @@ func (s Statement) Expiries(matters func(column string) bool) []string {
 		}
 	}
 	return expressions
+}
+
+// Outputs returns the names of the columns that a view selects. With a *, they are not all known.
+func (s Statement) Outputs() (names []string, known bool) {
+	query := Of(s.Query())
+	if query.at(0, "(") {
+		query = Of(query.between(1, query.closing(0)))
+	}
+	from := query.find(0, "SELECT") + 1
+	for _, item := range List(query.between(from, query.find(from, "FROM"))) {
+		column := Of(item)
+		if column.StartsWith("*", "COLUMNS (") || column.Has(". *") {
+			return nil, false
+		}
+		names = append(names, column.token(len(column.tokens)-1).value)
+	}
+	return names, true
 }

@@ -28,23 +28,6 @@ func TestRequalifyLeavesAnAliasOfTheSameName(t *testing.T) {
 	}
 }
 
-func TestDropsData(t *testing.T) {
-	for statement, want := range map[string]bool{
-		"-- Tidy up.\ndrop table a":                          true,
-		"ALTER TABLE a ADD COLUMN b Int8, DROP COLUMN c":     true,
-		"ALTER TABLE a (ADD COLUMN b Int8), (DROP COLUMN c)": true,
-		"ALTER TABLE a DELETE WHERE b":                       true,
-		"CREATE OR REPLACE TABLE a (b Int8) ENGINE = Log":    true,
-		"ALTER TABLE a MODIFY TTL b + 1 DELETE":              false,
-		"ALTER TABLE a DROP INDEX b":                         false,
-		"ALTER TABLE a COMMENT COLUMN b 'DROP COLUMN now'":   false,
-	} {
-		if got := Of(statement).DropsData(); got != want {
-			t.Errorf("%s\ndrops data: %t, want %t", statement, got, want)
-		}
-	}
-}
-
 func TestSameSchedule(t *testing.T) {
 	if !SameSchedule("every 90 seconds", "EVERY 1 MINUTE 30 SECOND") || SameSchedule("EVERY 1 MINUTE", "AFTER 1 MINUTE") || SameSchedule("EVERY 1 HOUR", "EVERY 1 HOUR OFFSET 1 MINUTE") {
 		t.Error("schedules must compare by meaning")

@@ -170,15 +170,6 @@ func (s Statement) Alters(commands ...string) bool {
 	return false
 }
 
-// DropsData reports whether running the statement can destroy stored rows or columns.
-func (s Statement) DropsData() bool {
-	if s.StartsWith("DROP", "TRUNCATE", "DELETE", "REPLACE", "CREATE OR REPLACE TABLE") {
-		return true
-	}
-	return s.Alters("DROP COLUMN", "CLEAR COLUMN", "DROP PARTITION", "DROP PART", "DROP DETACHED", "REPLACE PARTITION") ||
-		s.Alters("DELETE") && !s.Alters("TTL")
-}
-
 // List splits text at the commas outside brackets.
 func List(text string) []string {
 	s := Of(text)

@@ -33,3 +33,12 @@ func Retentions(ttl string) (rules []Retention) {
 	}
 	return rules
 }
+
+// precision matches what changes the type of a time, and not the time.
+var precision = regexp.MustCompile(`^toDateTime(?:64)?\((\w+)(?:,[^()]*)?\)$`)
+
+// outlasts reports whether a rule keeps every row that another keeps.
+func (r Retention) outlasts(other Retention) bool {
+	rowTime := func(rule Retention) string { return precision.ReplaceAllString(Of(rule.From).compact(), "$1") }
+	return rowTime(r) == rowTime(other) && r.For >= other.For && (r.For == 0) == (other.For == 0)
+}

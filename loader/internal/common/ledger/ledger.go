@@ -24,6 +24,12 @@ const (
 // LandingTables lists them.
 var LandingTables = []string{SegmentTable, LogTable}
 
+// loaderReads are the views that a loader reads.
+var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts"}
+
+// Views are those without which the commands that load cannot work.
+var Views = append([]string{"rejected_records"}, loaderReads...)
+
 // Grants returns what a loader's user needs in a database.
 func Grants(databaseName string) []string {
 	on := " ON " + database.Identifier(databaseName) + "."
@@ -31,7 +37,7 @@ func Grants(databaseName string) []string {
 	for _, table := range LandingTables {
 		grants = append(grants, "INSERT"+on+table)
 	}
-	for _, view := range []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "schema_migrations"} {
+	for _, view := range append([]string{"schema_migrations"}, loaderReads...) {
 		grants = append(grants, "SELECT"+on+view)
 	}
 	return grants

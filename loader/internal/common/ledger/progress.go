@@ -76,6 +76,41 @@ func (l *Ledger) Loaded(ctx context.Context, from map[Partition]int64) (map[Part
 	return loaded, rows.Err()
 }
 
+// Remembers is how long a finished batch surely stays in the ledger.
+const Remembers = 28 * 24 * time.Hour
+
+// LoadedThrough returns, for each partition, the end of the last finished range that starts before the given offset.
+// Unlike the other methods, it may be called while the ledger is in use.
+func (l *Ledger) LoadedThrough(ctx context.Context, before map[Partition]int64) (map[Partition]int64, error) {
+	wanted := map[Partition]Offsets{}
+	for partition, offset := range before {
+		if offset > 0 {
+			wanted[partition] = Offsets{End: offset}
+		}
+	}
+	through := map[Partition]int64{}
+	if len(wanted) == 0 {
+		return through, nil
+	}
+	var rows []struct {
+		Place uint32 `ch:"place"`
+		End   int64  `ch:"reached"`
+	}
+	partitions, places := placesOf(wanted)
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err := l.conn.Select(ctx, &rows, withPlaces+`
+		SELECT place, max(r.end_offset) AS reached
+		FROM loader_attempts
+		ARRAY JOIN ranges AS r
+		WHERE state = 'done' AND landing_table = ? AND place > 0 AND r.first_offset < ends[place]
+		GROUP BY place`, append(places, l.table)...)
+	for _, row := range rows {
+		through[partitions[row.Place-1]] = row.End
+	}
+	return through, err
+}
+
 // withPlaces numbers the partition of a range r by its place among the wanted ones, or 0. Its key is
 // a number, since a month of the ledger has many millions of ranges.
 const withPlaces = `

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/ingest/batch"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -19,7 +20,7 @@ type Config struct {
 	Topics         []string      `name:"topic" default:"sw-trace-segments" placeholder:"NAME" help:"Topics of protobuf segments, or an empty text for none. Default: ${default}."`
 	LogTopics      []string      `name:"log-topic" placeholder:"NAME" help:"Topics of protobuf logs."`
 	JSONLogTopics  []string      `name:"json-log-topic" placeholder:"NAME" help:"Topics of JSON logs."`
-	Group          string        `default:"skyhouse" help:"Consumer group. A new one starts at the earliest offset."`
+	Group          string        `placeholder:"NAME" help:"Consumer group. A new one starts at the earliest offset. Default: skyhouse for the database obs_dw, else skyhouse-DATABASE."`
 	Drain          bool          `help:"Exit once all that was in the topics at the start is loaded."`
 	From           time.Time     `placeholder:"TIME" help:"Load only from this Kafka time on, such as 2026-03-01T08:00:00Z, and exit. The group is left alone."`
 	To             time.Time     `placeholder:"TIME" help:"Load only up to this Kafka time, and exit. The group is left alone."`
@@ -37,8 +38,6 @@ func (c Config) Validate() error {
 		return errors.New("nothing to read: give --topic, --log-topic or --json-log-topic")
 	case len(slices.Compact(slices.Sorted(slices.Values(topics)))) < len(topics):
 		return errors.New("a topic is named twice among --topic, --log-topic and --json-log-topic")
-	case c.Group == "":
-		return errors.New("--group must not be empty")
 	case c.Workers < 1 || c.BatchWait <= 0 || c.FetchBytes < 1:
 		return errors.New("--workers, --batch-wait and --fetch-bytes must be above 0")
 	case c.SessionTimeout < time.Second:
@@ -47,6 +46,14 @@ func (c Config) Validate() error {
 		return errors.New("--from must be before --to")
 	}
 	return c.Connection.Validate()
+}
+
+// defaultGroup keeps the loaders of two databases from sharing out the partitions between them.
+func defaultGroup(databaseName string) string {
+	if databaseName == database.DefaultName {
+		return "skyhouse"
+	}
+	return "skyhouse-" + databaseName
 }
 
 // Bounded reports whether the run ends by itself.

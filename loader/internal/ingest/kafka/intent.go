@@ -23,6 +23,16 @@ type note struct {
 	LoadedAt int64  `json:"loaded_at,omitempty"`
 	End      int64  `json:"end,omitempty"`
 	Records  uint64 `json:"records,omitempty"`
+	// Trail is missing from the notes of the first release.
+	Trail *trail `json:"trail,omitempty"`
+}
+
+// A trail lets the next owner test a commit against the ledger. A database may be restored or made again under a group that stays.
+type trail struct {
+	Start int64 `json:"start"` // Where the group began, or where an operator put it.
+	// Loaded is the end of the last range that the ledger had, at the time At in epoch seconds.
+	Loaded int64 `json:"loaded,omitempty"`
+	At     int64 `json:"at,omitempty"`
 }
 
 // A commit is an offset with its note.
@@ -38,11 +48,11 @@ func readNote(metadata string) (n note, ours bool) {
 }
 
 // intentOf returns the commits that announce a batch.
-func intentOf(b ledger.Batch) map[ledger.Partition]commit {
+func intentOf(b ledger.Batch, cursors map[ledger.Partition]*cursor) map[ledger.Partition]commit {
 	commits := map[ledger.Partition]commit{}
 	id := b.ID()
 	for _, r := range b.Ranges {
-		commits[r.Partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records}}
+		commits[r.Partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records, new(cursors[r.Partition].trail)}}
 	}
 	return commits
 }

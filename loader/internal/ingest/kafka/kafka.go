@@ -59,6 +59,13 @@ type session struct {
 // Run loads until ctx ends or, with Drain, From or To, until all is loaded.
 // It calls started once ClickHouse and Kafka are found fit.
 func Run(ctx context.Context, config Config, db database.Config, batching batch.Config, started func()) error {
+	if config.Group == "" {
+		clickHouse, err := db.Options()
+		if err != nil {
+			return err
+		}
+		config.Group = defaultGroup(clickHouse.Auth.Database)
+	}
 	options, err := config.clientOptions()
 	if err != nil {
 		return err
@@ -177,8 +184,16 @@ func (s *session) inspect(ctx context.Context) error {
 			caughtUp = false
 		}
 	}
-	if caughtUp {
+	if !caughtUp {
+		return nil
+	}
+	// A commit that the ledger does not bear out is no proof.
+	starts, err := s.readStarts(ctx, committed, extents)
+	for _, from := range starts {
+		caughtUp = caughtUp && from.why == ""
+	}
+	if err == nil && caughtUp {
 		return backoff.Permanent(errCaughtUp)
 	}
-	return nil
+	return err
 }

@@ -5,19 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/ledger"
-	"skyhouse/loader/internal/common/metrics"
 )
 
 const (
@@ -31,6 +28,7 @@ var errReassigned = errors.New("the partitions were assigned anew")
 type assignment struct {
 	// extents runs from the offset where reading starts to the end of the partition at that time.
 	extents map[ledger.Partition]ledger.Offsets
+	trails  map[ledger.Partition]trail
 	intents []ledger.Batch
 }
 
@@ -96,7 +94,11 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 	if err != nil {
 		return nil, err
 	}
-	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, intents: wholeIntents(committed)}
+	starts, err := backoff.Value(ctx, "ledger", func() (map[ledger.Partition]start, error) { return m.readStarts(ctx, committed, extents) })
+	if err != nil {
+		return nil, err
+	}
+	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, trails: map[ledger.Partition]trail{}, intents: wholeIntents(committed)}
 	for topic, numbers := range offsets {
 		for number := range numbers {
 			partition := m.streams.partition(topic, number)
@@ -104,8 +106,10 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 			if !listed {
 				return nil, fmt.Errorf("%s has no partition %d yet", topic, number)
 			}
-			extent.First = max(startOffset(partition, extent, committed), m.bounds[partition].First)
-			a.extents[partition] = extent
+			from := starts[partition]
+			from.report(partition)
+			extent.First = max(from.offset, m.bounds[partition].First)
+			a.extents[partition], a.trails[partition] = extent, from.trail
 			numbers[number] = kgo.NewOffset().At(extent.First)
 		}
 	}
@@ -115,35 +119,6 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 		m.current = a
 	}
 	return offsets, nil
-}
-
-// startOffset may safely be too low, since the ledger skips what has landed.
-func startOffset(partition ledger.Partition, extent ledger.Offsets, committed kadm.OffsetResponses) int64 {
-	c, found := committed.Lookup(partition.Topic, partition.Number)
-	n, ours := readNote(c.Metadata)
-	log := slog.With("topic", partition.Topic, "partition", partition.Number, "offset", c.At)
-	switch {
-	case !found || c.At < 0:
-		return extent.First
-	case ours && n.Stream != partition.Stream:
-		log.Warn("the commit is from an earlier topic of this name, starting at the earliest offset")
-		return extent.First
-	case c.At > extent.End:
-		log.Warn("the commit is past the end of the partition, starting at the earliest offset")
-		return extent.First
-	case c.At < extent.First:
-		reportExpired(partition, ledger.Offsets{First: c.At, End: extent.First})
-		return extent.First
-	case !ours:
-		log.Info("starting at an offset that another tool committed")
-	}
-	return c.At
-}
-
-func reportExpired(partition ledger.Partition, extent ledger.Offsets) {
-	metrics.Skipped.WithLabelValues("expired").Add(float64(extent.End - extent.First))
-	slog.Error("offsets expired from Kafka before the group passed them",
-		"topic", partition.Topic, "partition", partition.Number, "first", extent.First, "last", extent.End-1)
 }
 
 // poll returns records with the assignment that they were read under.

@@ -38,7 +38,7 @@ func (w *worker) adopt(ctx context.Context, a *assignment) error {
 	}
 	w.cursors = map[ledger.Partition]*cursor{}
 	for partition, extent := range a.extents {
-		c := &cursor{committed: -1, end: extent.End, limit: math.MaxInt64, loaded: loaded[partition]}
+		c := &cursor{committed: -1, end: extent.End, limit: math.MaxInt64, loaded: loaded[partition], trail: a.trails[partition]}
 		if w.bounds != nil {
 			c.limit = w.bounds[partition].End
 		}

@@ -43,6 +43,7 @@ type cursor struct {
 	end       int64 // Of the partition, as last seen.
 	limit     int64
 	time      time.Time
+	trail     trail
 	loaded    ledger.OffsetSet
 }
 
@@ -186,9 +187,14 @@ func (w *worker) add(partition ledger.Partition, record *kgo.Record) {
 }
 
 func (c *cursor) skipLoaded(from int64) {
-	c.next = c.loaded.Skip(from)
+	if c.next = c.loaded.Skip(from); c.next > from {
+		c.reached(c.next)
+	}
 	metrics.Skipped.WithLabelValues("already_loaded").Add(float64(c.next - from))
 }
+
+// reached notes that the ledger has the offset before this one.
+func (c *cursor) reached(end int64) { c.trail.Loaded, c.trail.At = end, time.Now().Unix() }
 
 // moved reports whether there is something to commit.
 func (w *worker) moved() bool {
@@ -216,7 +222,7 @@ func (w *worker) flush(ctx context.Context) error {
 		w.Buffer.Backlog, w.Buffer.LoadedThrough = w.backlog()
 		// The intent goes first. After a crash the next owner must send exactly these offsets,
 		// or ClickHouse sees a new token and every rollup counts the records twice.
-		if err := w.member.commit(ctx, w.assignment, intentOf(w.Buffer.Batch)); err != nil {
+		if err := w.member.commit(ctx, w.assignment, intentOf(w.Buffer.Batch, w.cursors)); err != nil {
 			return err
 		}
 		rejections, err := w.Deliver(ctx)
@@ -224,6 +230,9 @@ func (w *worker) flush(ctx context.Context) error {
 			return err
 		}
 		w.Delivered(rejections)
+		for _, r := range w.Buffer.Ranges {
+			w.cursors[r.Partition].reached(r.End)
+		}
 	}
 	return w.advance(ctx)
 }
@@ -257,7 +266,7 @@ func (w *worker) advance(ctx context.Context) error {
 	commits := map[ledger.Partition]commit{}
 	for partition, c := range w.cursors {
 		if c.next != c.committed {
-			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: partition.Stream}}
+			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: partition.Stream, Trail: new(c.trail)}}
 			c.committed = c.next
 		}
 	}

@@ -11,9 +11,9 @@ import (
 // A change is what a run does to one database.
 type change struct {
 	*scope
-	setup   []Step
-	tables  *tablePlan
-	objects *objectPlan
+	setup, separation []Step
+	tables            *tablePlan
+	objects           *objectPlan
 }
 
 // A draft is a plan in the making.
@@ -49,9 +49,12 @@ func newDraft(request Request, s *snapshot.Snapshot) (*draft, error) {
 }
 
 func (d *draft) newChange(request Request, db *snapshot.Database) *change {
-	s := &scope{request, db, d.findings, d.snapshot.Cluster, d.snapshot.Rehearsed}
+	s := &scope{request, db, d.findings, d.snapshot.Cluster, d.snapshot.Rehearsed, request.Tree.Functions(db.Node.Release())}
 	tables := &tablePlan{scope: s, stored: map[string]snapshot.Record{}}
-	return &change{scope: s, setup: s.setupSteps(), tables: tables, objects: &objectPlan{scope: s, tables: tables}}
+	c := &change{scope: s, tables: tables, objects: &objectPlan{scope: s, tables: tables}}
+	c.separation = s.separateHistories()
+	c.setup = s.setupSteps()
+	return c
 }
 
 func (d *draft) all() []*change { return slices.Concat(d.fronts, d.locals) }
@@ -107,9 +110,9 @@ func (d *draft) finish(steps, later []Step) (*Plan, error) {
 	if d.rehearsal != nil {
 		return &Plan{Rehearse: d.rehearsal}, nil
 	}
-	p := &Plan{Steps: steps, Later: later, Need: d.need, Held: d.held, Notes: d.notes}
+	p := &Plan{Steps: steps, Later: later, Need: d.need, Held: d.held, Notes: d.notes, remarks: d.remarks}
 	for _, c := range d.all() {
-		p.Setup = append(p.Setup, c.setup...)
+		p.Setup, p.Steps = append(p.Setup, c.setup...), slices.Concat(c.separation, p.Steps)
 		p.migrations, p.objects, p.drops = p.migrations+len(c.tables.migrations), p.objects+len(c.objects.apply), p.drops+len(c.objects.drop)
 	}
 	return p, p.checkNodesUp(d.snapshot)

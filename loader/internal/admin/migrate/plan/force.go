@@ -15,13 +15,13 @@ func Force(request Request, s *snapshot.Snapshot, series sqlfiles.Series, versio
 		return nil, err
 	}
 	if version > 0 && !request.Tree.Has(series, version) {
-		d.refuse("%s has no migration %d: give the number of one, or 0 for none", request.Tree.Origin, version)
+		d.refuse("%s has no migration %d among the %s ones: give the number of one, or 0 for none. --built-in chooses which are meant", request.Tree.Origin, version, series.Adjective())
 	}
 	var steps []Step
 	for _, local := range d.locals {
 		steps = append(steps, local.forceSteps(series, version)...)
 	}
-	return d.finish(steps, nil)
+	return d.finish(append(steps, d.forgetDown()...), nil)
 }
 
 func (c *change) forceSteps(series sqlfiles.Series, version int64) []Step {

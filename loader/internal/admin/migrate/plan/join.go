@@ -53,7 +53,9 @@ func (t *tablePlan) joinShard(locals []*change) {
 	}
 	// The built-in version comes last, since it says that the replica has joined.
 	for _, series := range slices.Backward(sqlfiles.AllSeries) {
-		t.copies = append(t.copies, t.step("", writeVersion(series, joined.Versions[series].Number, joined.Versions[series].Dirty)))
+		if at := joined.Versions[series]; at.Number > 0 {
+			t.copies = append(t.copies, t.step("", writeVersion(series, at.Number, at.Dirty)))
+		}
 	}
 	t.joins, t.Database = true, &joined
 }

@@ -17,6 +17,7 @@ type tablePlan struct {
 	copies     []Step // Make a replica, or a table that was converted to one, like the others.
 	joins      bool   // It is a new replica.
 	migrations []move
+	undone     []move                     // By a run that was cut short before it recorded that.
 	adopted    []sqlfiles.Migration       // Run by hand, by golang-migrate, or by a run that was cut short.
 	stored     map[string]snapshot.Record // Stored tables that the run touches.
 	future     catalog.Definitions        // As the migrations leave them, if rehearsed.
@@ -58,8 +59,8 @@ func (t *tablePlan) schedule(m move) {
 			t.checkOwner(name, m.Path)
 		}
 	}
-	if m.SQL.DropsData() && !t.AllowDrop && t.holdsAnyOf(m.SQL.Mentions(t.Name)) {
-		t.refuse("%s drops data: add --allow-drop to run it", m.Path)
+	if loss := m.SQL.Loss(t.withRows); loss != "" && !t.AllowDrop && t.mayTouchRows(m) {
+		t.refuse("%s drops data, or is not known to keep it (%s): add --allow-drop to run it", m.Path, loss)
 	}
 	name := m.SQL.Altered()
 	changes := t.Drift(name)
@@ -77,9 +78,25 @@ func (t *tablePlan) schedule(m move) {
 	t.require(lease.NoInsertRunning)
 }
 
-// holdsAnyOf lets a new database run a history that has drops in it.
-func (t *tablePlan) holdsAnyOf(names []string) bool {
-	return t.IsMigrated() || slices.ContainsFunc(names, func(name string) bool { return t.Tables.Has(name) || strings.Contains(name, ".") })
+// withRows returns a table that may hold rows: one on the server or, for its columns, one that this run has made.
+func (t *tablePlan) withRows(name string) sqltext.Statement {
+	if t.Stores(name) {
+		return t.Tables[name]
+	}
+	for _, m := range t.migrations {
+		if header := m.SQL.Header(); header.Name == name && header.Kind == sqltext.Table {
+			return m.SQL
+		}
+	}
+	return sqltext.Statement{}
+}
+
+// mayTouchRows lets a new database run a history that has drops in it. An upgrade's own migrations lose nothing.
+func (t *tablePlan) mayTouchRows(m move) bool {
+	if m.Origin == sqlfiles.BuiltIn && !m.isDown() {
+		return false
+	}
+	return t.IsMigrated() || slices.ContainsFunc(m.SQL.Mentions(t.Name), func(name string) bool { return t.Tables.Has(name) || strings.Contains(name, ".") })
 }
 
 // touch notes the stored tables that a migration makes or changes.
@@ -138,8 +155,8 @@ func (t *tablePlan) steps() []Step {
 		}
 		// Beginning one migration says that those before it have ended.
 		add("", writeVersion(m.of.Series, m.of.Version, true))
-		if statement := t.fit(m.SQL); !statement.IsEmpty() {
-			add(m.Path, statement.String())
+		if statement := t.fit(m.SQL.Inline(t.functions)); !statement.IsEmpty() {
+			add(m.Path+" ("+m.of.Series.Adjective()+")", statement.String())
 		}
 		if m.isDown() || i == len(t.migrations)-1 || t.migrations[i+1].of.Series != m.of.Series {
 			add("", writeVersion(m.of.Series, m.leaves, false))

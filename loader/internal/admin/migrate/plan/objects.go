@@ -31,8 +31,11 @@ func (o *objectPlan) want(objects sqlfiles.Objects) {
 	if !o.Node.HasKafka {
 		o.skipped = objects.Publishers()
 	}
+	objects = o.withoutDeleted(objects)
 	for _, object := range objects {
-		object.SQL = object.SQL.For(o.Node.Release()).ReplaceLiterals(map[string]string{"{database}": o.Name, "{front}": o.Node.Front, "{local}": o.Node.Database})
+		if object.SQL = object.SQL.For(o.Node.Release()); object.Kind != sqltext.Function {
+			object.SQL = object.SQL.Inline(o.functions).ReplaceLiterals(map[string]string{"{database}": o.Name, "{front}": o.Node.Front, "{local}": o.Node.Database})
+		}
 		if o.Node.HasLogin {
 			object.SQL = object.SQL.WithLogin(sqlfiles.LoginCollection, o.Name)
 		}
@@ -45,6 +48,7 @@ func (o *objectPlan) want(objects sqlfiles.Objects) {
 func (o *objectPlan) bringUpToDate() {
 	o.compare()
 	o.findRemoved()
+	o.checkReplacements()
 	if len(o.skipped) > 0 {
 		o.note("nothing is published to Kafka, since this user sees no named collection %[1]s on %[2]s. "+
 			"Run CREATE NAMED COLLECTION %[1]s AS kafka_broker_list = 'HOST:9092' there, then `skyhouse migrate up` again", sqlfiles.KafkaCollection, o.Node.Address)
@@ -53,21 +57,17 @@ func (o *objectPlan) bringUpToDate() {
 
 // compare finds the objects to create and replace.
 func (o *objectPlan) compare() {
-	renewed := map[string]bool{}   // Their plain views must learn the new columns.
-	functions := map[string]bool{} // They are inlined, so all their users are made again.
+	renewed := map[string]bool{} // Their plain views must learn the new columns.
 	for name := range o.tables.stored {
-		renewed[name] = len(o.tables.migrations) > 0
+		renewed[name] = len(o.tables.migrations)+len(o.tables.undone) > 0
 	}
 	for _, object := range o.wanted {
 		r, drifted := o.Records[object.Name], len(o.Drift(object.Name)) > 0
 		differs := r.State != snapshot.Applied || r.Checksum != object.Checksum()
 		switch {
-		case differs || object.Uses(functions) || drifted && o.Overwrite || o.StaleLogin && object.SQL.NeedsLogin():
-			if object.Kind == sqltext.Function {
-				functions[object.Name] = true
-			}
+		case differs || drifted && (o.Overwrite || object.Kind == sqltext.Function) || o.StaleLogin && object.SQL.NeedsLogin():
 			if differs && !object.IsGenerated() {
-				o.checkOrigin(r)
+				o.checkOrigin(r, object.Origin)
 			}
 		case object.Kind == sqltext.View && object.Uses(renewed) && !drifted:
 		default:
@@ -76,7 +76,6 @@ func (o *objectPlan) compare() {
 		renewed[object.Name] = true
 		o.apply = append(o.apply, object)
 	}
-	o.addFunctionsInUse()
 	for _, object := range o.apply {
 		o.checkReplaceable(object)
 	}
@@ -87,40 +86,20 @@ func (o *objectPlan) compare() {
 	}
 }
 
-// addFunctionsInUse restores a function that the run is about to inline, if the server no longer has it as applied.
-func (o *objectPlan) addFunctionsInUse() {
-	chosen, used := map[string]bool{}, map[string]bool{}
-	for _, object := range o.apply {
-		chosen[object.Name] = true
-	}
-	for _, object := range slices.Backward(o.wanted) {
-		isUsedFunction := object.Kind == sqltext.Function && used[object.Name]
-		if isUsedFunction && len(o.Drift(object.Name)) > 0 {
-			chosen[object.Name] = true
-		}
-		if isUsedFunction || chosen[object.Name] {
-			for _, name := range object.Mentions {
-				used[name] = true
-			}
-		}
-	}
-	o.apply = o.wanted.Where(func(object sqlfiles.Object) bool { return chosen[object.Name] })
-}
-
 func (o *objectPlan) checkReplaceable(object sqlfiles.Object) {
 	r := o.Records[object.Name]
 	_, madeByMigration := o.tables.stored[object.Name]
 	switch drift := o.Drift(object.Name); {
-	case object.Kind == sqltext.Function && !r.IsOurs():
-		// Another skyhouse database on the server may have made it, and has inlined it already.
-		if o.Node.Functions.Has(object.Name) && !strings.HasPrefix(object.Name, "skyhouse_") && !o.Overwrite {
+	case object.Kind == sqltext.Function:
+		isForeign := !r.IsOurs() && len(o.Node.Shared[object.Name]) == 0 && !strings.HasPrefix(object.Name, "skyhouse_")
+		if isForeign && o.Node.Functions.Has(object.Name) && !o.Overwrite {
 			o.refuse("function %s exists and skyhouse did not create it (%s would): rename one, or add --overwrite", object.Name, object.Path)
 		}
 	case r.Kind == snapshot.KindStored && r.IsOurs() && !madeByMigration:
 		o.refuse("%s would replace %s, which stores data: give it another name", object.Path, object.Name)
-	case len(drift) > 0 && !o.Overwrite && (object.Kind != sqltext.Function || drift[0] != snapshot.Dropped):
+	case len(drift) > 0 && !o.Overwrite:
 		o.refuse("%s was %s on the server, which %s would undo: put the change in the file if it is wanted, then add --overwrite", object.Name, describeDrift(drift), object.Path)
-	case object.Kind != sqltext.Function:
+	default:
 		o.checkOwner(object.Name, object.Path)
 	}
 	if o.affectsInserts(object) || o.affectsInserts(o.Object(object.Name)) {
@@ -155,14 +134,18 @@ func (o *objectPlan) checkRemovable(r snapshot.Record) {
 	if drift := o.Drift(r.Name); o.elsewhere[r.Name] && len(drift) > 0 && drift[0] != snapshot.Dropped && !o.Overwrite {
 		o.refuse("%s was changed on %s, which moving it would undo: put the change in the file if it is wanted, then add --overwrite", r.Name, o.Node.Address)
 	}
-	if object, _ := o.Tree.Objects.Find(r.Name); o.elsewhere[r.Name] && object.Checksum() != r.Checksum {
-		o.checkOrigin(r)
+	if object, _ := o.Tree.Objects.Find(r.Name); o.elsewhere[r.Name] && (object.Origin != r.Origin || isOlder(o.BinaryVersion, r.BinaryVersion)) {
+		o.checkOrigin(r, object.Origin)
 	}
 	if followsMigration || o.elsewhere[r.Name] {
 		return
 	}
-	o.checkOrigin(r)
-	if o.Tables.Has(r.Name) && !o.AllowDrop {
+	_, switchedOff := o.Tree.Off.Find(r.Name)
+	if !switchedOff {
+		o.checkOrigin(r, sqlfiles.BuiltIn)
+	}
+	// An upgrade needs no flag to drop what it no longer ships.
+	if o.Tables.Has(r.Name) && !o.AllowDrop && !switchedOff && r.Origin != sqlfiles.BuiltIn && !sqlfiles.WasReleased(r.Name) {
 		o.refuse("%s is gone from %s: add --allow-drop to drop %s", r.File, o.Tree.Origin, r.Name)
 	}
 }
@@ -190,14 +173,14 @@ func (o *objectPlan) dropAll(gone sqlfiles.Objects) {
 	}
 }
 
-// checkOrigin keeps the built-in copy from undoing what a folder or a newer binary did.
-func (o *objectPlan) checkOrigin(r snapshot.Record) {
-	if r.State == "" || o.Tree.Origin != sqlfiles.BuiltIn || o.Overwrite {
+// checkOrigin keeps a run without --dir from undoing what a folder did, and built-in SQL from undoing that of a newer binary.
+func (o *objectPlan) checkOrigin(r snapshot.Record, origin string) {
+	if r.State == "" || origin != sqlfiles.BuiltIn || o.Overwrite {
 		return
 	}
-	if r.Origin != sqlfiles.BuiltIn {
+	if r.Origin != sqlfiles.BuiltIn && o.Tree.Origin == sqlfiles.BuiltIn {
 		o.refuse("%s was last changed from %s, which the built-in copy would undo: use --dir, or add --overwrite", r.Name, r.Origin)
-	} else if isOlder(o.BinaryVersion, r.BinaryVersion) {
+	} else if r.Origin == sqlfiles.BuiltIn && isOlder(o.BinaryVersion, r.BinaryVersion) {
 		o.refuse("%s was last changed by skyhouse %s, which this older %s would undo: use the newer binary, or add --overwrite", r.Name, r.BinaryVersion, o.BinaryVersion)
 	}
 }

@@ -51,11 +51,14 @@ type Plan struct {
 	Need     lease.Need
 	Held     []string
 
+	// Reached is the version that a plan down ends at.
+	Reached string
 	// Notes are things that the user should know, whether or not anything changes.
 	Notes []string
 	// Missed are the addresses of the nodes that are down, and so left as they were.
 	Missed []string
 
+	remarks                    []string // They head the script, as comments.
 	migrations, objects, drops int
 }
 
@@ -88,7 +91,11 @@ func (p *Plan) String() string {
 		fmt.Fprintf(&script, "%s;\n\n", s.SQL)
 		last = s
 	}
-	return cmp.Or(script.String(), comment("Nothing to do."))
+	var head string
+	for _, remark := range p.remarks {
+		head += comment(remark)
+	}
+	return head + cmp.Or(script.String(), comment("Nothing to do."))
 }
 
 func comment(text string) string { return "-- " + strings.ReplaceAll(text, "\n", "\n-- ") + "\n" }

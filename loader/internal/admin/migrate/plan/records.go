@@ -2,6 +2,7 @@ package plan
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"skyhouse/loader/internal/admin/migrate/snapshot"
@@ -13,7 +14,7 @@ func (c *change) begunRecords() []snapshot.Record {
 	begun := map[string]snapshot.Record{}
 	for _, name := range c.objects.drop {
 		r := c.Records[name]
-		r.State, r.Origin, r.BinaryVersion = snapshot.Applying, c.Tree.Origin, c.BinaryVersion
+		r.State, r.Origin, r.BinaryVersion, r.Checksum = snapshot.Applying, c.Tree.Origin, c.BinaryVersion, ""
 		begun[name] = r
 	}
 	for _, r := range c.Records {
@@ -39,8 +40,9 @@ func (c *change) begunRecords() []snapshot.Record {
 func (c *change) objectRecord(object sqlfiles.Object) snapshot.Record {
 	r, old := c.newRecord(object.Name, strings.ToLower(string(object.Kind)), object.File), c.Records[object.Name]
 	if old.Checksum == r.Checksum && old.IsOurs() && !c.Overwrite {
-		r.Origin, r.BinaryVersion = old.Origin, old.BinaryVersion
+		r.BinaryVersion = old.BinaryVersion
 	}
+	r.Definition = object.SQL.String()
 	r.FileSchedule = object.SQL.Schedule()
 	// Until the view is replaced, the old file's period must not pass for a DBA's.
 	if c.Tables[object.Name].Schedule() != "" && c.objects.ownSchedule(object.Name) == "" {
@@ -51,8 +53,7 @@ func (c *change) objectRecord(object sqlfiles.Object) snapshot.Record {
 
 func (c *change) closingSteps(begun []snapshot.Record) []Step {
 	var names []string
-	var amended []snapshot.Record
-	withFunctions := false
+	amended := c.objects.overlayRecords()
 	for _, r := range begun {
 		object, wanted := c.objects.apply.Find(r.Name)
 		switch {
@@ -60,15 +61,13 @@ func (c *change) closingSteps(begun []snapshot.Record) []Step {
 			// Other databases on the server may use it, so it stays.
 			r.State = snapshot.Removed
 			amended = append(amended, r)
-		case r.Kind == snapshot.KindFunction:
-			withFunctions = true
 		case wanted && r.FileSchedule != object.SQL.Schedule():
 			r.FileSchedule = object.SQL.Schedule()
 			amended = append(amended, r)
 		}
 		names = append(names, r.Name)
 	}
-	for _, m := range c.tables.migrations {
+	for _, m := range slices.Concat(c.tables.migrations, c.tables.undone) {
 		if m.isDown() {
 			r := c.newRecord(m.of.Name(), snapshot.KindMigration, m.File)
 			r.State = snapshot.Removed
@@ -78,5 +77,5 @@ func (c *change) closingSteps(begun []snapshot.Record) []Step {
 	if len(names) == 0 {
 		return c.recordSteps(amended)
 	}
-	return append(c.recordSteps(amended), c.step("", settleRecords(names, withFunctions)))
+	return append(c.recordSteps(amended), c.step("", settleRecords(names)))
 }

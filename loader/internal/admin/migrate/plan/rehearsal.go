@@ -10,6 +10,7 @@ import (
 	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // A Rehearsal makes a change on empty copies of all that it can affect.
@@ -18,6 +19,10 @@ type Rehearsal struct {
 	Copies         []sqltext.Statement // Of stored tables.
 	Migrations     []sqlfiles.File
 	Trials         []Trial
+
+	// Future, if set, is the schema after the change, to run rows that have landed through. Changed is what the run makes in it.
+	Future  *sqlfiles.Tree
+	Changed sqlfiles.Objects
 }
 
 // A Trial creates one object in a rehearsal.
@@ -49,6 +54,7 @@ func (s *scope) outcomeOf(r *Rehearsal) snapshot.Outcome {
 	} else if outcome.Failure != "" {
 		s.refuse("%s", outcome.Failure)
 	}
+	s.remarks = appendNew(s.remarks, outcome.Effects...)
 	return outcome
 }
 
@@ -57,7 +63,7 @@ func (c *change) rehearse() {
 		return
 	}
 	// The tests have rehearsed the built-in SQL on an empty database, but a front database and a storage policy need to know its tables.
-	isProven := c.Tree.Origin == sqlfiles.BuiltIn && c.IsEmpty()
+	isProven := c.IsEmpty() && c.Tree.Origin == sqlfiles.BuiltIn
 	if isProven && (c.cluster == "" && c.StoragePolicy == "" || c.isFront()) {
 		return
 	}
@@ -74,12 +80,16 @@ func (c *change) rehearse() {
 		}
 	}
 	for _, m := range c.tables.migrations {
+		m.SQL = m.SQL.For(c.Node.Release()).Inline(c.functions)
 		r.Migrations = append(r.Migrations, m.File)
 	}
 	for _, object := range objects {
 		if needed[object.Name] && !isProven {
 			r.Trials = append(r.Trials, c.objects.trial(object))
 		}
+	}
+	if c.IsMigrated() && !c.isFront() && (c.need != 0 || slices.ContainsFunc(c.objects.apply, sqlfiles.Object.IsOwn)) {
+		r.Future, r.Changed = c.futureTree(objects, r.Migrations), c.objects.apply
 	}
 	if outcome := c.outcomeOf(r); len(r.Migrations) > 0 && !c.blocked() {
 		c.tables.future = maps.Clone(c.Tables)
@@ -89,12 +99,31 @@ func (c *change) rehearse() {
 	}
 }
 
+// futureTree starts from the tables that the server has, since a DBA may have altered them by hand.
+func (c *change) futureTree(objects sqlfiles.Objects, migrations []sqlfiles.File) *sqlfiles.Tree {
+	tree, used := &sqlfiles.Tree{}, slices.Clone(ledger.LandingTables)
+	for _, object := range objects {
+		if object.SQL = c.objects.trial(object).SQL; object.Kind != sqltext.Function && !c.Outside.Has(object.Name) {
+			tree.Objects, used = append(tree.Objects, object), append(used, object.Mentions...)
+		}
+	}
+	for _, file := range migrations {
+		tree.Migrations, used = append(tree.Migrations, sqlfiles.Migration{Up: file}), append(used, file.SQL.Mentions(c.Name)...)
+	}
+	for _, name := range c.Tables.Names() {
+		if _, isObject := objects.Find(name); !isObject && slices.Contains(used, name) && !slices.Contains(c.objects.drop, name) {
+			tree.Migrations = slices.Insert(tree.Migrations, 0, sqlfiles.Migration{Up: sqlfiles.File{Path: name, SQL: c.Tables[name]}})
+		}
+	}
+	return tree
+}
+
 // future lists all that stores nothing, as it will be after the run:
 // from the files if it changes, otherwise from the server, whoever made it.
 func (o *objectPlan) future() (sqlfiles.Objects, error) {
 	objects := o.wanted.Where(func(object sqlfiles.Object) bool {
 		_, changes := o.apply.Find(object.Name)
-		return changes || object.Kind == sqltext.Function
+		return changes
 	})
 	for _, name := range o.Tables.Names() {
 		object := o.Object(name)
@@ -117,12 +146,13 @@ func (o *objectPlan) affected(objects sqlfiles.Objects) map[string]bool {
 	for _, name := range o.drop {
 		names[name] = true
 	}
+	// In a new database, only what the folder has can break the built-in SQL.
 	for _, object := range o.apply {
-		names[object.Name] = true
+		names[object.Name] = !o.IsEmpty() || object.IsOwn()
 	}
 	for _, m := range o.tables.migrations {
 		for _, name := range tablesOf(m.SQL, o.Name) {
-			names[name] = true
+			names[name] = names[name] || !o.IsEmpty() || m.Origin != sqlfiles.BuiltIn
 		}
 	}
 	for _, object := range objects {
@@ -152,9 +182,9 @@ func (o *objectPlan) trial(object sqlfiles.Object) Trial {
 	const needsRemoved = " needs something that this would remove or change, so change or drop it first"
 	r := o.Records[object.Name]
 	switch _, changes := o.apply.Find(object.Name); {
-	case !changes && object.Kind != sqltext.Function && r.IsOurs():
+	case !changes && r.IsOurs():
 		return Trial{o.standIn(object), r.File + needsRemoved, &object}
-	case !changes && object.Kind != sqltext.Function:
+	case !changes:
 		return Trial{o.standIn(object), object.Name + " (not made by skyhouse)" + needsRemoved, &object}
 	case r.State == snapshot.Applied && r.Checksum == object.Checksum() && !o.StaleLogin:
 		return Trial{SQL: object.SQL, Blame: object.Path + needsRemoved}

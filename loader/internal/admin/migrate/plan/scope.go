@@ -8,6 +8,7 @@ import (
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/migrate/snapshot"
 	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
 
@@ -15,6 +16,7 @@ import (
 type findings struct {
 	refusals []string
 	notes    []string
+	remarks  []string
 	need     lease.Need
 	// rehearsal must be made before planning can go on.
 	rehearsal *Rehearsal
@@ -52,9 +54,11 @@ type scope struct {
 	*findings
 	cluster   string
 	rehearsed map[string]snapshot.Outcome
+	// functions are written into the statements, since the server's are shared with other databases.
+	functions sqltext.Functions
 }
 
-func (s *scope) isFront() bool { return s.Database == s.Node.InFront }
+func (s *scope) isFront() bool { return s.Node.InFront != nil && s.Name == s.Node.Front }
 
 func (s *scope) step(file, sql string) Step {
 	return Step{Node: s.Node.Address, Database: s.Name, File: file, SQL: sql}
@@ -67,7 +71,7 @@ func (s *scope) alter(table, change string) Step {
 func (s *scope) newRecord(name, kind string, file sqlfiles.File) snapshot.Record {
 	return snapshot.Record{
 		Name: name, Kind: kind, State: snapshot.Applying, File: file.Path, Checksum: file.Checksum(),
-		Origin: s.Tree.Origin, BinaryVersion: s.BinaryVersion,
+		Origin: file.Origin, BinaryVersion: s.BinaryVersion,
 	}
 }
 

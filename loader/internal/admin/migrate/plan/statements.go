@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/migrate/snapshot"
@@ -17,24 +16,27 @@ import (
 func writeRecords(records []snapshot.Record) string {
 	rows := make([]string, len(records))
 	for i, r := range records {
-		rows[i] = fmt.Sprintf("(%s, [%s])", literals(r.Name, r.Kind, r.State, r.File, r.Checksum, r.Origin, r.BinaryVersion, r.FileSchedule), literals(r.OwnChanges...))
+		rows[i] = fmt.Sprintf("(%s, [%s], %s)", literals(r.Name, r.Kind, r.State, r.File, r.Checksum, r.Origin, r.BinaryVersion, r.FileSchedule), literals(r.OwnChanges...), literals(ownText(r)))
 	}
-	return "INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes)\nSELECT * FROM values(\n    " +
+	return "INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes, definition)\nSELECT * FROM values(\n    " +
 		strings.Join(rows, ",\n    ") + ")"
 }
 
-// settleRecords marks the named records as done, with what the server now holds.
-func settleRecords(names []string, withFunctions bool) string {
-	definitions := "SELECT name, create_table_query AS text FROM system.tables WHERE database = currentDatabase()"
-	if withFunctions {
-		definitions += "\n    UNION ALL SELECT name, create_query FROM system.functions WHERE origin = 'SQLUserDefined'"
+// ownText is the definition of a record that the server's catalogue cannot give.
+func ownText(r snapshot.Record) string {
+	if r.Kind == snapshot.KindFunction || r.Kind == snapshot.KindBase {
+		return r.Definition
 	}
+	return ""
+}
+
+// settleRecords marks the named records as done, with what the server now holds.
+func settleRecords(names []string) string {
 	return `INSERT INTO schema_objects (name, kind, state, file, checksum, origin, binary_version, file_schedule, own_changes, definition)
-SELECT name, kind, if(kind = 'migration' OR ifNull(text, '') != '', 'applied', 'removed'), file, checksum, origin, binary_version, file_schedule, own_changes, ifNull(text, '')
+WITH if(kind = 'function', definition, ifNull(text, '')) AS _definition
+SELECT name, kind, if(kind = 'migration' OR _definition != '', 'applied', 'removed'), file, checksum, origin, binary_version, file_schedule, own_changes, _definition
 FROM schema_objects AS begun FINAL
-LEFT JOIN (
-    ` + definitions + `
-) AS live USING (name)
+LEFT JOIN (SELECT name, create_table_query AS text FROM system.tables WHERE database = currentDatabase()) AS live USING (name)
 WHERE state = 'applying' AND name IN (` + literals(names...) + ")"
 }
 
@@ -47,8 +49,7 @@ func writeVersion(series sqlfiles.Series, version int64, dirty bool) string {
 }
 
 func pauseLoaders() string {
-	const untilLifted = 100 * 365 * 24 * time.Hour
-	return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "the schema is half applied: run `skyhouse migrate up`", untilLifted)
+	return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "the schema is half applied: run `skyhouse migrate up`", lease.UntilLifted)
 }
 
 func resumeLoaders() string { return lease.Statement(lease.HalfAppliedHolder, lease.KindPause, "", 0) }

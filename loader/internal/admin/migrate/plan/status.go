@@ -59,9 +59,9 @@ func (t *tablePlan) differences() []Difference {
 	for _, m := range t.Tree.Migrations {
 		switch r, at := t.Records[m.Name()], t.Versions[m.Series]; {
 		case m.Version == at.Number && at.Dirty:
-			found = append(found, Difference{"failed", m.Up.Path, "began and is not known to have ended"})
+			found = append(found, Difference{"failed", m.Up.Path, m.Series.Adjective() + ", began and is not known to have ended"})
 		case m.Version > at.Number:
-			found = append(found, Difference{"pending", m.Up.Path, "not applied"})
+			found = append(found, Difference{"pending", m.Up.Path, m.Series.Adjective() + ", not applied"})
 		case !r.IsOurs() && t.recordedAfter(m):
 			found = append(found, Difference{"pending", m.Up.Path, "numbered below migrations that have run"})
 		case r.State == snapshot.Applied && !m.Up.Matches(r.Checksum):
@@ -91,15 +91,18 @@ func (o *objectPlan) differences() []Difference {
 		}
 	}
 	for _, r := range o.SortedRecords() {
-		if r.Kind == snapshot.KindMigration || !r.IsOurs() {
+		if r.Kind != snapshot.KindStored && !r.IsObject() || !r.IsOurs() {
 			continue
 		}
 		name := o.Name + "." + r.Name
 		if r.Kind == snapshot.KindFunction {
 			name = r.Name
 		}
+		_, switchedOff := o.Tree.Off.Find(r.Name)
 		switch _, wanted := o.wanted.Find(r.Name); {
 		case wanted || !r.IsObject() || o.skipped[r.Name]:
+		case switchedOff:
+			found = append(found, Difference{"pending", r.File, "switched off, and is to be dropped"})
 		case o.elsewhere[r.Name]:
 			found = append(found, Difference{"pending", r.File, "now runs on another node, and is to be dropped here"})
 		default:

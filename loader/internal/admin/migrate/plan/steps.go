@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
@@ -16,8 +17,14 @@ func (s *scope) setupSteps() []Step {
 	if len(s.Tables) == 0 {
 		steps = append(steps, Step{Node: s.Node.Address, SQL: "CREATE DATABASE IF NOT EXISTS " + database.Identifier(s.Name)})
 	}
-	for _, name := range []string{snapshot.MigrationsTable, snapshot.ObjectsTable, snapshot.LeasesTable} {
-		if !s.Tables.Has(name) && (!s.isFront() || name == snapshot.ObjectsTable) {
+	tables := []string{snapshot.MigrationsTable, snapshot.ObjectsTable, snapshot.LeasesTable}
+	if s.isFront() {
+		tables = []string{snapshot.ObjectsTable}
+	} else if len(s.Tree.In(sqlfiles.OwnSeries)) > 0 {
+		tables = slices.Insert(tables, 0, snapshot.OwnMigrationsTable)
+	}
+	for _, name := range tables {
+		if !s.Tables.Has(name) {
 			steps = append(steps, s.step("", snapshot.Bookkeeping[name].String()))
 		}
 	}
@@ -51,8 +58,9 @@ func (o *objectPlan) steps() (drops, creates []Step) {
 	}
 	for _, object := range o.apply {
 		statement := object.SQL
-		if live := o.Node.Functions[object.Name]; !live.IsEmpty() && live.String() == o.Node.Printed[object.Name].String() {
-			continue // Another database on the server has made it.
+		if object.Kind == sqltext.Function {
+			creates = append(creates, o.functionSteps(object)...)
+			continue
 		}
 		if schedule := o.ownSchedule(object.Name); schedule != "" {
 			statement = statement.WithSchedule(schedule)
@@ -61,7 +69,7 @@ func (o *objectPlan) steps() (drops, creates []Step) {
 		switch exists := o.Tables.Has(object.Name) && !dropped[object.Name]; {
 		case exists && object.Kind == sqltext.MaterializedView && !o.Node.Release().ReplacesMaterializedViews():
 			creates = append(creates, o.step(object.Path, dropStatement(object.Name, statement)))
-		case exists || object.Kind == sqltext.Function:
+		case exists:
 			statement = statement.OrReplace()
 		}
 		creates = append(creates, o.step(object.Path, statement.WithUser(o.Node.Login).String()))

@@ -64,7 +64,7 @@ func (t *tablePlan) tier(name, rules string) {
 		r.State, r.OwnChanges = snapshot.Applying, t.Drift(name)
 	}
 	t.toPolicy = slices.Concat(t.toPolicy, t.recordSteps([]snapshot.Record{r}), policy)
-	t.toVolume = slices.Concat(t.toVolume, ttl, []Step{t.step("", settleRecords([]string{name}, false))})
+	t.toVolume = slices.Concat(t.toVolume, ttl, []Step{t.step("", settleRecords([]string{name}))})
 }
 
 // policySteps move a table that exists to the policy. A new one is created on it.

@@ -47,8 +47,8 @@ func MoveToLocal(request Request, s *snapshot.Snapshot) (*Plan, error) {
 	}
 	p, err := d.finish(slices.Concat(local.setup, old.moveSteps(local, front)), nil)
 	if err == nil {
-		// Without these two the database no longer passes for that of one node. The lock is in one of them.
-		p.Unlocked = []Step{old.step("", "DROP TABLE IF EXISTS "+snapshot.LeasesTable+", "+snapshot.MigrationsTable+" SETTINGS check_table_dependencies = 0")}
+		// Without these the database no longer passes for that of one node. The lock is in one of them.
+		p.Unlocked = []Step{old.step("", "DROP TABLE IF EXISTS "+snapshot.OwnMigrationsTable+", "+snapshot.LeasesTable+", "+snapshot.MigrationsTable+" SETTINGS check_table_dependencies = 0")}
 	}
 	return p, err
 }
@@ -80,7 +80,9 @@ func (c *change) checkCanMove(local *change) {
 func (c *change) moveSteps(local *change, front sqlfiles.Objects) []Step {
 	steps := []Step{c.step("", pauseLoaders()), local.step("", pauseLoaders())}
 	for _, series := range sqlfiles.AllSeries {
-		steps = append(steps, local.step("", writeVersion(series, c.Versions[series].Number, false)))
+		if at := c.Versions[series].Number; at > 0 {
+			steps = append(steps, local.step("", writeVersion(series, at, false)))
+		}
 	}
 	var moved, gone []snapshot.Record
 	for _, object := range slices.Backward(c.objects.wanted) {
@@ -99,10 +101,10 @@ func (c *change) moveSteps(local *change, front sqlfiles.Objects) []Step {
 		}
 	}
 	steps = append(steps, local.step("", fmt.Sprintf("INSERT INTO %[1]s SELECT * FROM %s.%[1]s FINAL WHERE kind IN (%[3]s) AND state != %s",
-		snapshot.ObjectsTable, database.Identifier(c.Name), literals(snapshot.KindMigration, snapshot.KindStored), literals(snapshot.Removed))))
+		snapshot.ObjectsTable, database.Identifier(c.Name), literals(snapshot.KindMigration, snapshot.KindStored, snapshot.KindBase), literals(snapshot.Removed))))
 	gone = append(gone, moved...)
 	for i := range gone {
-		gone[i].State = snapshot.Removed
+		gone[i].State, gone[i].Checksum = snapshot.Removed, ""
 	}
 	return append(steps, c.step("", writeRecords(gone)))
 }

@@ -36,7 +36,7 @@ func treeOf(t *testing.T, more map[string]string) *sqlfiles.Tree {
 // migrated is one node on which the two files have been applied.
 func migrated() *snapshot.Snapshot {
 	applied := func(name, kind, text string) snapshot.Record {
-		return snapshot.Record{Name: name, Kind: kind, State: snapshot.Applied, File: name, Checksum: sqlfiles.File{SQL: sqltext.Of(text)}.Checksum(), Definition: text}
+		return snapshot.Record{Name: name, Kind: kind, State: snapshot.Applied, File: name, Checksum: sqlfiles.File{SQL: sqltext.Of(text)}.Checksum(), Origin: "folder", Definition: text}
 	}
 	node := &snapshot.Node{Place: nodes.Place{Address: "one", Shard: 1, Replica: 1, Database: "shop", Front: "shop", Version: "26.7"}}
 	node.Local = &snapshot.Database{
@@ -71,7 +71,7 @@ func TestUp(t *testing.T) {
 	}{
 		{name: "nothing has changed", want: "[]"},
 		{name: "a plain view needs no pause", files: map[string]string{"views/totals.sql": editedTotals}, want: "[views/totals.sql]"},
-		{name: "a view follows its table", files: addColumn, want: "[migrations/2_m.up.sql views/totals.sql] paused"},
+		{name: "a view follows its table", files: addColumn, want: "[migrations/2_m.up.sql (built-in) views/totals.sql] paused"},
 		{name: "the rehearsal fails", files: addColumn, failure: "no such type", want: "nothing was changed: no such type"},
 		{name: "a node is down", files: addColumn, server: nodeDown, want: "this change needs every node"},
 		{name: "a change on the server is kept", server: drift, want: "[]"},

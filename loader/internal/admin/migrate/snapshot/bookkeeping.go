@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"skyhouse/loader/internal/admin/catalog"
+	"skyhouse/loader/internal/admin/sqlfiles"
 	"skyhouse/loader/internal/admin/sqltext"
 )
 
 // Bookkeeping is the tables of migrate itself. They are never replicated: each node records what was done to it.
 var Bookkeeping = catalog.Definitions{
-	MigrationsTable: sqltext.Of(migrationsDefinition),
-	ObjectsTable:    sqltext.Of(objectsDefinition),
-	LeasesTable:     sqltext.Of(leasesDefinition),
+	MigrationsTable:    sqltext.Of(migrationsDefinition),
+	OwnMigrationsTable: sqltext.Of(migrationsDefinition).Named(OwnMigrationsTable),
+	ObjectsTable:       sqltext.Of(objectsDefinition),
+	LeasesTable:        sqltext.Of(leasesDefinition),
 }
 
 const (
@@ -57,9 +59,10 @@ COMMENT 'Locks between schema changes, and holds on the loaders'`
 
 // The tables of the bookkeeping.
 const (
-	MigrationsTable = "schema_migrations"
-	ObjectsTable    = "schema_objects"
-	LeasesTable     = "schema_leases"
+	MigrationsTable    = string(sqlfiles.BuiltInSeries)
+	OwnMigrationsTable = string(sqlfiles.OwnSeries)
+	ObjectsTable       = "schema_objects"
+	LeasesTable        = "schema_leases"
 )
 
 // A Record is a row of schema_objects.
@@ -82,6 +85,8 @@ const (
 	KindMigration = "migration"
 	KindStored    = "stored"
 	KindFunction  = "function"
+	KindBase      = "base" // The built-in text from which a replacement began.
+	KindRun       = "run"  // A `migrate down` that has not ended.
 
 	Applying = "applying"
 	Applied  = "applied"
@@ -89,7 +94,9 @@ const (
 )
 
 // IsObject reports whether it is of something that stores nothing.
-func (r Record) IsObject() bool { return r.Kind != KindMigration && r.Kind != KindStored }
+func (r Record) IsObject() bool {
+	return !slices.Contains([]string{KindMigration, KindStored, KindBase, KindRun}, r.Kind)
+}
 
 // IsOurs reports whether something of that name on the server was made by migrate.
 func (r Record) IsOurs() bool { return r.State == Applying || r.State == Applied }

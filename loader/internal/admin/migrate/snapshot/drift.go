@@ -31,22 +31,18 @@ func clause(keyword string) func(sqltext.Statement) string {
 	return func(s sqltext.Statement) string { return s.Clause(keyword) }
 }
 
-// live returns the server's present definition of something recorded.
-func (d *Database) live(r Record) sqltext.Statement {
-	if r.Kind == KindFunction {
-		return d.Node.Functions[r.Name]
-	}
-	return d.Tables[r.Name]
-}
-
 // Drift lists what was changed on the server since migrate made it. A
 // refresh period is left out: it is the DBA's to set, and is carried over.
 func (d *Database) Drift(name string) []string {
 	r := d.Records[name]
-	if r.State != Applied || r.Kind == KindMigration {
+	if r.State != Applied || r.Kind != KindStored && !r.IsObject() {
 		return r.OwnChanges
 	}
-	was, is := sqltext.Of(r.Definition), d.live(r)
+	was, is := sqltext.Of(r.Definition), d.Tables[name]
+	if r.Kind == KindFunction { // Views do not depend on it, and other databases may rewrite it.
+		is = d.Node.Functions[name]
+		was = is
+	}
 	if is.IsEmpty() {
 		return []string{Dropped}
 	}

@@ -28,6 +28,7 @@ func (s *Snapshot) Up() []*Node {
 type Outcome struct {
 	Failure string              // The file that the server refused, and why.
 	Tables  catalog.Definitions // As its migrations left them.
+	Effects []string            // What it showed on real rows.
 }
 
 // A Node is one server.
@@ -39,6 +40,8 @@ type Node struct {
 	Twin catalog.Definitions
 
 	Functions catalog.Definitions
+	// Shared holds, by function and database, the records of the other schemas on the server. Only for up.
+	Shared map[string]map[string]Record
 	// Printed holds the functions of the files as this server would print them.
 	Printed catalog.Definitions
 

@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
+)
+
+func baseName(object string) string { return "base of " + object }
+
+// overlayRecords remember which built-in text each new replacement begins from, and what was switched off before it was ever made.
+func (o *objectPlan) overlayRecords() (records []snapshot.Record) {
+	for _, builtIn := range o.Tree.Replaced {
+		own, _ := o.Tree.Objects.Find(builtIn.Name)
+		base := o.Records[baseName(own.Name)]
+		if _, applies := o.apply.Find(own.Name); applies && base.Checksum != own.Checksum() {
+			base = o.newRecord(baseName(own.Name), snapshot.KindBase, own.File)
+			base.State, base.Definition = snapshot.Applied, builtIn.SQL.String()
+			records = append(records, base)
+		}
+	}
+	for _, off := range o.Tree.Off {
+		if o.Records[off.Name].State == "" {
+			records = append(records, snapshot.Record{Name: off.Name, Kind: strings.ToLower(string(off.Kind)), State: snapshot.Removed, Origin: o.Tree.Origin})
+		}
+	}
+	return records
+}
+
+// checkReplacements shows what an upgrade has changed underneath the DBA's replacements.
+func (o *objectPlan) checkReplacements() {
+	for _, builtIn := range o.Tree.Replaced {
+		if _, wanted := o.wanted.Find(builtIn.Name); !wanted {
+			continue
+		}
+		own, _ := o.Tree.Objects.Find(builtIn.Name)
+		base, last, now := o.Records[baseName(own.Name)], o.Records[own.Name], builtIn.SQL.String()
+		switch {
+		case base.Checksum == own.Checksum() && base.Definition != now:
+			o.showChange(own, udiff.Unified("built-in, when yours was written", "built-in now", base.Definition+"\n", now+"\n"))
+		case !base.IsOurs() && last.IsOurs() && last.Origin != sqlfiles.BuiltIn && builtIn.IsNew(): // The first release noted no base.
+			o.showChange(own, udiff.Unified("yours", "built-in now", own.SQL.String()+"\n", now+"\n"))
+		}
+		if empty := o.newColumnsLeftEmpty(own, builtIn, base); len(empty) > 0 {
+			o.refuse("%s would leave the new column %s empty: select it as the built-in view does, which `skyhouse init NEW_DIR %s` writes",
+				own.Path, strings.Join(empty, ", "), own.Name)
+		}
+	}
+}
+
+func (o *objectPlan) showChange(own sqlfiles.Object, diff string) {
+	o.note("the built-in %s has changed since %s replaced it. Yours stays in force: `skyhouse migrate plan` shows the change", own.Name, own.Path)
+	o.remarks = appendNew(o.remarks, "Changed underneath "+own.Path+":\n"+diff)
+}
+
+// newColumnsLeftEmpty lists what the built-in materialized view has begun to fill, and its replacement does not.
+// A column that both had before is one that the DBA chose to leave out.
+func (o *objectPlan) newColumnsLeftEmpty(own, builtIn sqlfiles.Object, base snapshot.Record) []string {
+	_, target := builtIn.SQL.Target()
+	_, ownTarget := own.SQL.Target()
+	filled, _ := builtIn.SQL.Outputs()
+	ownFilled, known := own.SQL.Outputs()
+	if target == "" || target != ownTarget || !known || !o.Tables.Has(target) {
+		return nil
+	}
+	before := o.Tables[target].ColumnNames()
+	if base.Checksum == own.Checksum() {
+		before, _ = sqltext.Of(base.Definition).Outputs()
+	}
+	return slices.DeleteFunc(filled, func(column string) bool { return slices.Contains(ownFilled, column) || slices.Contains(before, column) })
+}
+
+// withoutDeleted keeps off what a DBA switched off in the first release, by deleting its file from a full copy.
+// Only that release left the checksum in the record of a dropped object.
+func (o *objectPlan) withoutDeleted(objects sqlfiles.Objects) sqlfiles.Objects {
+	deleted := map[string]bool{}
+	return objects.Where(func(object sqlfiles.Object) bool {
+		r := o.Records[object.Name]
+		wasDeleted := r.State == snapshot.Removed && r.Checksum != "" && r.Origin != sqlfiles.BuiltIn && object.Kind != sqltext.Function
+		if o.isFront() || o.Overwrite || object.Origin != sqlfiles.BuiltIn || !wasDeleted && (r.IsOurs() || !object.Uses(deleted)) {
+			return true
+		}
+		deleted[object.Name] = true
+		o.note("%s stays off, since your folder did without it: say so with an empty file %s, or add --overwrite to get it", object.Name, object.Path)
+		return false
+	})
+}

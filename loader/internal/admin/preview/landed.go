@@ -1,0 +1,156 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/common/terminal"
+)
+
+// A rehearsal takes the newest records of each landing table, up to these bounds.
+const (
+	landedRecords = 10_000
+	landedBytes   = 32 << 20
+)
+
+// OnLandedRows runs recent records through a schema to come, in which the objects in changed are new.
+// It returns why that fails, if it does, and with compare also how the results differ from today's.
+func OnLandedRows(ctx context.Context, node *nodes.Node, future *sqlfiles.Tree, changed sqlfiles.Objects, compare bool) (failure string, effects []string, err error) {
+	for _, landing := range ledger.LandingTables {
+		r := &rehearsal{
+			changed: changed,
+			after:   &stage{Request: Request{Node: node, Tree: future, Landing: landing}},
+			before:  &stage{Request: Request{Node: node, Landing: landing}},
+		}
+		failure, err = r.run(ctx, compare)
+		r.after.close(ctx)
+		r.before.close(ctx)
+		if effects = append(effects, r.effects...); database.Code(err) != 0 {
+			// The rehearsal on empty tables has passed, so the cause is nothing that this change brings.
+			effects = append(effects, fmt.Sprintf("Not tried on the records of %s: %v", landing, err))
+		} else if err != nil || failure != "" {
+			return failure, effects, err
+		}
+	}
+	return "", effects, nil
+}
+
+type rehearsal struct {
+	changed       sqlfiles.Objects
+	before, after *stage
+	records       uint64
+	effects       []string
+}
+
+func (r *rehearsal) run(ctx context.Context, compare bool) (failure string, err error) {
+	live := database.Identifier(r.after.Node.Database) + "." + r.after.Landing
+	if err := r.after.Node.Server.QueryRow(ctx, "SELECT count() FROM "+live).Scan(&r.records); err != nil || r.records == 0 {
+		return "", err
+	}
+	for _, view := range r.changed {
+		if view.IsOwn() && view.Kind == sqltext.View && !view.SQL.HasParameters() {
+			r.after.alsoRead = append(r.after.alsoRead, view.Name)
+		}
+	}
+	if err := r.after.open(ctx); err != nil {
+		return "", err
+	}
+	err = r.after.exec(ctx, fmt.Sprintf(`
+		CREATE TABLE landed_sample ENGINE = MergeTree ORDER BY _number AS
+		SELECT * EXCEPT _bytes
+		FROM (
+			SELECT * REPLACE (now64(3) + INTERVAL 1 DAY AS not_after),
+				row_number() OVER () - 1 AS _number, sum(length(payload) + length(raw)) OVER (ROWS UNBOUNDED PRECEDING) AS _bytes
+			FROM (SELECT * FROM %s ORDER BY loaded_at DESC LIMIT %d)
+		)
+		WHERE _bytes <= %d OR _number = 0`, live, landedRecords, landedBytes))
+	if err == nil {
+		err = r.after.copy.Conn.QueryRow(ctx, "SELECT count() FROM landed_sample").Scan(&r.records)
+	}
+	if err != nil {
+		return "", err
+	}
+	if thrown := r.feed(ctx, r.after, 0, r.records); thrown != nil {
+		return r.blame(ctx, thrown)
+	}
+	if !compare {
+		return "", nil
+	}
+	if err := r.feedToday(ctx); err != nil {
+		return "", err
+	}
+	return "", r.compare(ctx)
+}
+
+// feed gives a copy the records of the sample from first up to end, and reads the views that were asked for.
+func (r *rehearsal) feed(ctx context.Context, s *stage, first, end uint64) error {
+	var columns []string
+	for _, name := range s.copied.Find(s.Landing).ColumnNames("", "DEFAULT") {
+		if slices.Contains(s.live.Find(s.Landing).ColumnNames("", "DEFAULT"), name) {
+			columns = append(columns, database.Identifier(name))
+		}
+	}
+	err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s.landed_sample WHERE _number >= %d AND _number < %d ORDER BY _number",
+		s.Landing, strings.Join(columns, ", "), r.after.copy.Name, first, end))
+	for _, view := range s.alsoRead {
+		if err == nil {
+			if err = s.exec(ctx, "SELECT max(ignore(*)) FROM "+database.Identifier(view)+" SETTINGS max_execution_time = 10, timeout_overflow_mode = 'break'"); err != nil {
+				err = fmt.Errorf("%w, reading %s", err, view)
+			}
+		}
+	}
+	return err
+}
+
+func (r *rehearsal) feedToday(ctx context.Context) error {
+	if err := r.before.open(ctx); err != nil {
+		return err
+	}
+	return r.feed(ctx, r.before, 0, r.records)
+}
+
+// blame finds the file that throws, and by halving a record that makes it.
+func (r *rehearsal) blame(ctx context.Context, thrown error) (failure string, err error) {
+	if database.Code(thrown) == 0 {
+		return "", thrown
+	}
+	what := "the changed schema"
+	named := r.changed.Where(func(o sqlfiles.Object) bool {
+		return o.Kind != sqltext.Table && regexp.MustCompile(`\b`+regexp.QuoteMeta(o.Name)+`\b`).MatchString(thrown.Error())
+	})
+	if len(named) > 0 {
+		what = named[len(named)-1].Path
+	} else if err := r.feedToday(ctx); err != nil {
+		return "", err // It fails today too, which must not keep another view from being mended.
+	}
+	first, end := uint64(0), r.records
+	for end-first > 1 {
+		middle := (first + end) / 2
+		if err := r.after.empty(ctx); err != nil {
+			return "", err
+		}
+		if err := r.feed(ctx, r.after, first, middle); err != nil {
+			end, thrown = middle, err
+		} else {
+			first = middle
+		}
+	}
+	cause, _, _ := strings.Cut(thrown.Error(), ": while executing")
+	if err := r.after.empty(ctx); err != nil || r.feed(ctx, r.after, first, end) == nil {
+		return fmt.Sprintf("%s throws on the newest %d records of %s taken together: %s", what, r.records, r.after.Landing, cause), err
+	}
+	var row string
+	err = r.after.copy.Conn.QueryRow(ctx, `
+		SELECT format('kafka_topic = \'{}\' AND kafka_partition = {} AND kafka_offset = {}', kafka_topic, kafka_partition, kafka_offset)
+		FROM landed_sample WHERE _number = `+strconv.FormatUint(first, 10)).Scan(&row)
+	return terminal.Printable(fmt.Sprintf("%s throws on the row of %s with %s: %s", what, r.after.Landing, row, cause)), err
+}

@@ -1,0 +1,31 @@
+package cluster
+
+import (
+	"testing"
+
+	"skyhouse/tests/harness"
+	"skyhouse/tests/sandbox"
+)
+
+func TestBackupOfTwoShards(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, 2, sandbox.ClickHouseOptions{ServerXML: "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>"})
+	db, kafka := c.Migrated(t), harness.SharedKafka(t)
+	topic, segments := kafka.NewTopic(t, 2), harness.Generate(1, 200)
+	kafka.ProduceSegments(t, topic, segments[:100]...)
+	db.Drain(t, kafka, topic)
+	db.MustRun(t, "backup", "shard-{shard}")
+	kafka.ProduceSegments(t, topic, segments[100:]...)
+	db.Drain(t, kafka, topic)
+
+	for _, node := range c.Nodes {
+		node.Database("system").Exec(t, "DROP DATABASE "+db.Name+" SYNC SETTINGS check_table_dependencies = 0")
+		node.Database("system").Exec(t, "DROP DATABASE "+db.Name+"_local SYNC")
+	}
+	db.MustRun(t, "restore", "shard-{shard}", "--cluster", harness.ClusterName)
+	db.MustRun(t, "migrate", "up", "--cluster", harness.ClusterName).WantExit(t, 0, "nothing to do")
+	db.Want(t, 100, "SELECT count() FROM dwd_trace_segment")
+	db.Drain(t, kafka, topic)
+	db.WantExact(t, harness.NewTotals(segments...))
+	db.MustRun(t, "check")
+}
