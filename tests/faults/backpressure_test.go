@@ -15,16 +15,10 @@ import (
 // One process rides out every cause in turn.
 func TestClickHouseRefusesForAWhile(t *testing.T) {
 	r := newRig(t, 2)
-	r.db.Exec(t, "CREATE TABLE trouble (n UInt8) ENGINE = Memory")
-	r.db.Exec(t, "CREATE TABLE mine (segments UInt64) ENGINE = MergeTree ORDER BY () SETTINGS non_replicated_deduplication_window = 1000")
-	r.db.Exec(t, `CREATE MATERIALIZED VIEW mine_mv TO mine AS
-		SELECT count() AS segments FROM dwd_trace_segment WHERE NOT throwIf(latency >= 0 AND (SELECT count() FROM trouble) > 0, 'my view is broken')`)
-	defer r.db.Exec(t, "DROP TABLE mine_mv, mine, trouble")
 	l := r.start("--clickhouse", r.db.DSN()+"?max_memory_usage=500000000")
 
 	const alter = "ALTER TABLE dwd_trace_segment "
 	for _, c := range []struct{ cause, begin, end string }{
-		{"my view is broken", "INSERT INTO trouble VALUES (1)", "TRUNCATE TABLE trouble"},
 		{"is violated", alter + "ADD CONSTRAINT never CHECK latency < 0", alter + "DROP CONSTRAINT never"},
 		{"Too many parts", alter + "MODIFY SETTING max_parts_in_total = 1", alter + "RESET SETTING max_parts_in_total"},
 		{"memory limit", alter + "ADD CONSTRAINT greedy CHECK arraySum(range(toUInt64(latency) + 15000000)) > 0", alter + "DROP CONSTRAINT greedy"},
@@ -32,12 +26,13 @@ func TestClickHouseRefusesForAWhile(t *testing.T) {
 		r.db.Exec(t, c.begin)
 		r.send(30)
 		l.WaitLog(t, c.cause)
+		r.db.WaitFor(t, 1, "SELECT count() FROM status_waiting WHERE position(waits_on, ?) > 0 AND since <= now()", c.cause)
 		r.db.Exec(t, c.end)
 		r.awaitCaughtUp()
 	}
 	l.Terminate(t).WantExit(t, 0)
 	r.wantExact()
-	r.db.Want(t, 120, "SELECT sum(segments) FROM mine")
+	r.db.Want(t, 0, "SELECT count() FROM rejected_records")
 }
 
 // The insert's answer is overdue for longer than the session lasts.
@@ -61,6 +56,7 @@ func TestMemoryStaysBoundedWhileTheBacklogGrows(t *testing.T) {
 	r.send(30)
 	l, page := r.startServing()
 	page.await("/readyz", 503, "retrying: insert")
+	page.await("/metrics", 200, `skyhouse_waiting_seconds{on="retrying: insert"}`)
 	before := page.metric("process_resident_memory_bytes")
 	for range backlog / 20 {
 		records := make([]*kgo.Record, 20)

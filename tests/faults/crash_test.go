@@ -160,13 +160,9 @@ func TestKillClickHouse(t *testing.T) {
 		harness.Must(t, os.RemoveAll(part[2]))
 	}
 	restart()
-	if differences := r.db.Differences(t, r.totals); len(differences) != 3 {
-		t.Fatalf("want the three tables short, and the others exact: %v", differences)
-	}
-	report := r.db.Run(t, "check").WantExit(t, 1, "3 of ")
 	for _, part := range lost {
-		wantLine(t, report.Stdout, part[0], part[1])
-		r.db.MustRun(t, "rebuild", part[0], "--from", part[1], "--to", part[1])
+		l.WaitLog(t, "repaired: "+part[0]+", "+part[1])
 	}
+	r.db.MustRun(t, "check")
 	r.wantExact()
 }

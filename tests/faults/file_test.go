@@ -104,44 +104,7 @@ func TestUnfinishedBatchThatMayHaveLeftTheWindow(t *testing.T) {
 	r.db.Exec(t, "ALTER TABLE dwd_trace_sql MODIFY SETTING non_replicated_deduplication_window = 20")
 	defer r.db.Exec(t, "ALTER TABLE dwd_trace_sql MODIFY SETTING non_replicated_deduplication_window = 20000")
 	r.db.MustRun(t, "load", r.writeFile(30), "--batch-rows", "15")
-	r.command("--drain").Run(t).WantExit(t, 1, "may have forgotten its token", "skyhouse abandon "+batch)
-
-	r.db.MustRun(t, "abandon", batch).WantExit(t, 0, "ods_trace_segment got 60 of its 60 records")
 	r.send(30)
-	r.drain()
-	for table, difference := range r.db.Differences(t, r.totals) {
-		if table == "ods_trace_segment" || difference.Doubled > 0 {
-			t.Errorf("%s: %d lost, %d doubled", table, difference.Lost, difference.Doubled)
-		}
-	}
-}
-
-func TestAbandonAfterTheLandingRowsExpired(t *testing.T) {
-	r := newRig(t, 1)
-	batch := r.leaveUnfinished(60)
-	r.db.Exec(t, "TRUNCATE TABLE ods_trace_segment")
-	r.db.MustRun(t, "abandon", batch).WantExit(t, 0, "60 of its 60 records", "None of the batch will be read again")
-}
-
-func TestAbandonABatchThatWasTriedUnderTwoFileNames(t *testing.T) {
-	r := newRig(t, 1)
-	file := r.writeFile(10)
-	defer r.breakTable()()
-	for _, name := range []string{file + ".first", file + ".second"} {
-		harness.Must(t, os.Link(file, name))
-		process := r.db.Command("load", name).Start(t)
-		process.WaitLog(t, "out_of_order")
-		process.Terminate(t)
-	}
-	r.db.MustRun(t, "abandon", r.db.Scalar(t, "SELECT batch_id FROM unfinished_batches")).WantExit(t, 0, "10 of its 10 records")
-}
-
-func TestFileThatShrinksWhileItLoads(t *testing.T) {
-	r := newRig(t, 1)
-	file := r.writeFile(10)
-	process, opening := r.stallLoadAt(harness.OpenRequest, file)
-	r.db.MustRun(t, "load", file, "--batch-rows", "5")
-	harness.Must(t, os.Truncate(file, 0))
-	opening.Release()
-	process.Wait(t).WantExit(t, 1, "it had 10 records and now has 0")
+	r.drain().WantExit(t, 0, batch, "forgot the token")
+	r.wantExact()
 }

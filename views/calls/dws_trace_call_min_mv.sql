@@ -5,7 +5,7 @@ CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     dictGet('pipeline_settings', 'value', 'group_endpoint_ids') AS _masks_ids,
-    toLowCardinality(if(is_entry, parent_endpoint, endpoint_name)) AS _calling,
+    toLowCardinality(if(is_entry, leftUTF8(parent_endpoint, 1024), endpoint)) AS _calling,
     toLowCardinality(operation) AS _called
 SELECT
     time,
@@ -38,23 +38,25 @@ FROM
         skyhouse_duration_ms(start_ms, end_ms) AS used_time,
         -- The refs of an Exit span link threads. They are not calls.
         if(is_entry, arrayZip(parents, parent_endpoints, parent_addresses), []) AS callers,
-        service, endpoint_name, operation, peer, component_id, failed, loaded_at
-    FROM parsed_segments
+        -- What an ARRAY JOIN copies for each element is cut first, or memory would grow with the square of a segment's size.
+        leftUTF8(span_operation, 1024) AS operation,
+        leftUTF8(span_peer, 1024) AS peer,
+        service, endpoint, component_id, failed, loaded_at
+    FROM (SELECT *, leftUTF8(endpoint_name, 1024) AS endpoint FROM parsed_segments WHERE reject_reason = '')
     ARRAY JOIN
         span_list.spanType AS type,
         span_list.spanLayer AS layer,
         span_list.startTime AS start_ms,
         span_list.endTime AS end_ms,
-        span_list.operationName AS operation,
-        span_list.peer AS peer,
+        span_list.operationName AS span_operation,
+        span_list.peer AS span_peer,
         span_list.componentId AS component_id,
         span_list.isError AS failed,
         span_list.skipAnalysis AS skips_analysis,
         span_list.refs.parentService AS parents,
         span_list.refs.parentEndpoint AS parent_endpoints,
         span_list.refs.networkAddressUsedAtPeer AS parent_addresses
-    WHERE reject_reason = ''
-      AND (is_entry OR (type = 'Exit' AND peer != ''))
+    WHERE (is_entry OR (type = 'Exit' AND peer != ''))
       AND (NOT skips_analysis OR kind IN ('database', 'cache', 'queue'))
 )
 LEFT ARRAY JOIN callers.1 AS parent, callers.2 AS parent_endpoint, callers.3 AS parent_address

@@ -21,6 +21,7 @@ FROM
         SELECT landing_table, loaded_at, batch_id, records, toUInt64(0) AS rows
         FROM loader_attempts
         WHERE state = 'done'
+          AND batch_id GLOBAL NOT IN (SELECT gap_id FROM loading_gaps)
           AND (
               (mapContains(_oldest, toString(landing_table)) AND loaded_at >= _oldest[toString(landing_table)])
               OR loaded_at GLOBAL IN (SELECT loaded_at FROM interrupted_batches)

@@ -7,7 +7,8 @@ CREATE VIEW loader_gate
     layout         String COMMENT 'As in shard_layout',
     quorum         UInt32 COMMENT 'Replicas that must have an insert: all that are up. 0 without replication',
     oldest_version String COMMENT 'Oldest version of ClickHouse that an insert passes through',
-    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them'
+    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them',
+    started_at     DateTime COMMENT 'When the last of those servers started'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
@@ -21,6 +22,7 @@ SELECT
     concat(
         substringIndex(version(), '.', 2), ' to ',
         arrayStringConcat(arraySort(groupArray((g.shard, g.token_scheme))).2, ', ')
-    ) AS token_scheme
+    ) AS token_scheme,
+    max(g.started_at) AS started_at
 FROM (SELECT *, _shard_num AS shard FROM shard_gates) AS g
 COMMENT 'Whether loaders are held, and what else they must know to insert'

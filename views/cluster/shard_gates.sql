@@ -6,7 +6,8 @@ CREATE TABLE shard_gates
     layout         String COMMENT 'As in shard_layout',
     quorum         UInt32 COMMENT 'Replicas that must have an insert: all that are up. 0 without replication',
     oldest_version String COMMENT 'Oldest version of ClickHouse that an insert passes through',
-    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them'
+    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them',
+    started_at     DateTime COMMENT 'When the last of those servers started'
 )
 ENGINE = Distributed('{cluster}', '{local}', 'loader_gate')
 COMMENT 'The loader_gate of each shard'

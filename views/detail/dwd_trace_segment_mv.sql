@@ -2,6 +2,7 @@ CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     arrayFlatten(span_list.refs) AS _refs,
+    cityHash64(trace_id) AS _trace_hash,
     arrayMax(span_list.endTime) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
     position(payload, '"spans":[') + 8 AS _spans_from,
@@ -29,7 +30,7 @@ SELECT
         JSONExtractRaw(payload, 'spans')
     ) AS spans,
     toJSONString(_refs) AS refs,
-    arrayDistinct(arrayFilter(id -> id != '' AND id != trace_id, _refs.traceId)) AS linked_trace_ids,
+    arrayFilter(id -> id != '' AND cityHash64(id) != _trace_hash, arrayDistinct(_refs.traceId)) AS linked_trace_ids,
     callers,
     arrayCount((type, layer) -> type = 'Exit' AND layer = 'Database', span_list.spanType, span_list.spanLayer) AS sql_span_count,
     kafka_topic, kafka_partition, kafka_offset, loaded_at, batch_id

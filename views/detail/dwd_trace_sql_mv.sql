@@ -30,7 +30,7 @@ FROM
         toLowCardinality(skyhouse_tag(tags, 'db.type')) AS db_type,
         skyhouse_tag(tags, 'db.statement') AS statement,
         arrayFlatten(logs) AS log_fields
-    FROM parsed_segments
+    FROM (SELECT * FROM parsed_segments WHERE reject_reason = '')
     ARRAY JOIN
         span_list.spanId AS span_id,
         span_list.spanType AS type,
@@ -42,6 +42,6 @@ FROM
         span_list.isError AS failed,
         span_list.tags AS tags,
         span_list.logs.data AS logs
-    WHERE reject_reason = '' AND type = 'Exit' AND layer = 'Database'
+    WHERE type = 'Exit' AND layer = 'Database'
 )
 COMMENT 'Fills the SQL detail'

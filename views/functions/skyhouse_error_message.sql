@@ -1,13 +1,14 @@
 -- The error message among the (key, value) pairs of a span's logs. Each agent has its own form.
+-- Patterns read only the 65,536 bytes of a stack that can hold the message.
 CREATE FUNCTION skyhouse_error_message AS (fields) ->
     arrayFirst(message -> message != '', [
         -- Java, .NET and PHP, then PHP's PDO.
         skyhouse_tag(fields, 'message'),
         skyhouse_tag(fields, 'Error'),
         -- Node: what comes before the first frame.
-        replaceRegexpOne(skyhouse_tag(fields, 'Stack'), '(?s)\\n\\s+at .*', ''),
+        replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''),
         -- Python: what comes after the last frame.
-        replaceRegexpAll(skyhouse_tag(fields, 'Traceback'), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''),
+        replaceRegexpAll(right(skyhouse_tag(fields, 'Traceback'), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''),
         -- An exception without a message.
         skyhouse_tag(fields, 'error.kind'),
         -- Go: the text is the key.

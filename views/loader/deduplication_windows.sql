@@ -10,37 +10,8 @@ CREATE VIEW deduplication_windows
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
-    '(\\w+|`(?:[^`\\\\]|\\\\.)*`)' AS _name,
-    -- Older servers name the target of a materialized view only in its text.
-    (
-        SELECT groupArray((
-            (database, name),
-            arrayMap(
-                quoted -> replaceRegexpAll(quoted, '^`|`$|\\\\(.)', '\\1'),
-                extractGroups(create_table_query, concat('^CREATE MATERIALIZED VIEW ', _name, '\\.', _name, ' TO ', _name, '\\.', _name))
-            ) AS names,
-            if(empty(names), (database, concat('.inner_id.', toString(uuid))), (names[3], names[4]))
-        ))
-        FROM system.tables
-        WHERE engine = 'MaterializedView'
-    ) AS _views,
-    (
-        SELECT groupArrayArray(arrayMap(view -> ((database, name), view), arrayZip(dependencies_database, dependencies_table)))
-        FROM system.tables
-        WHERE engine != 'View' AND notEmpty(dependencies_table)
-    ) AS _readers,
-    -- Each round follows the rows one step further: from a table to its views, or from a view to its target.
-    assumeNotNull((
-        SELECT arrayFold(
-            (found, round) -> arrayDistinct(arrayConcat(
-                found,
-                arrayFilter(reader -> has(found, reader.1), _readers).2,
-                arrayFilter(view -> has(found, view.1), _views).3
-            )),
-            range(50),
-            [('{local}', 'ods_trace_segment'), ('{local}', 'ods_log')]
-        )
-    )) AS _reached,
+    assumeNotNull((SELECT CAST(groupArray((source, target)), 'Array(Tuple(Tuple(String, String), Tuple(String, String)))') FROM insert_edges)) AS _edges,
+    assumeNotNull((SELECT skyhouse_downstream(_edges, [('{local}', 'ods_trace_segment'), ('{local}', 'ods_log')]))) AS _reached,
     (
         SELECT mapFromArrays(groupArray(name), groupArray(value))
         FROM system.merge_tree_settings

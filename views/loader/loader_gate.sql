@@ -7,7 +7,8 @@ CREATE VIEW loader_gate
     layout         String COMMENT 'As in shard_layout',
     quorum         UInt32 COMMENT 'Replicas that must have an insert: all that are up. 0 without replication',
     oldest_version String COMMENT 'Oldest version of ClickHouse that an insert passes through',
-    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them'
+    token_scheme   String COMMENT 'What decides how deduplication tokens are stored. If it changes, the tables forget them',
+    started_at     DateTime COMMENT 'When the last of those servers started'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH assumeNotNull((SELECT (replicas, length(live_replicas)) FROM replica_state)) AS _shard
@@ -19,7 +20,8 @@ SELECT
     -- A replica that cannot reach Keeper does not know who is up, and must not conclude that it is alone.
     toUInt32(if(_shard.1 > 0 AND _shard.2 = 0, 2, _shard.2)) AS quorum,
     version() AS oldest_version,
-    concat(substringIndex(version(), '.', 2), if(_shard.1 > 0, ' replicated', '')) AS token_scheme
+    concat(substringIndex(version(), '.', 2), if(_shard.1 > 0, ' replicated', '')) AS token_scheme,
+    now() - uptime() AS started_at
 FROM
 (
     SELECT argMax(kind, recorded_at) AS kind, argMax(reason, recorded_at) AS reason

@@ -22,4 +22,6 @@ SELECT
         tags Tuple(data Array(Tuple(key String, value String)))
     )') AS record
 FROM ods_log
+-- A replay marks the record that broke its batch. That record is among the rejected already.
+WHERE decode_problem != 'set_aside'
 COMMENT 'Parses each payload once, and decides whether the log record is usable'

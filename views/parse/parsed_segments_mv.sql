@@ -2,8 +2,42 @@
 CREATE MATERIALIZED VIEW parsed_segments_mv TO parsed_segments
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
+    -- Of segments with the same content, the first to be committed to the landing table counts. That order
+    -- never changes, so a replay gets the same verdict, and of two inserts at once the later sees the earlier.
+    later_copies AS (
+        SELECT copy
+        FROM
+        (
+            SELECT
+                content_hash AS content,
+                is_retry AS retried,
+                skyhouse_record_key(is_retry, batch_id, stream_id, kafka_partition, kafka_offset) AS copy,
+                min((toDate(loaded_at, 'UTC'), _block_number, kafka_partition, kafka_offset)) AS place
+            FROM ods_trace_segment
+            PREWHERE content_second IN (SELECT content_second FROM landed_segments WHERE stream_id != '')
+            -- No copy lands before its spans have started, unless the agent's clock is an hour ahead.
+            WHERE loaded_at >= (
+                    SELECT toDateTime(if(
+                        count() > 0 AND dictGet('pipeline_settings', 'value', 'set_aside_duplicates') != 0,
+                        greatest(min(least(content_second, toUInt32(loaded_at))) - 3600, dictGet('pipeline_settings', 'value', 'duplicates_since')),
+                        4294967295
+                    ))
+                    FROM landed_segments
+                    WHERE stream_id != '' AND decode_problem = ''
+                )
+              AND content_hash IN (
+                    SELECT content_hash FROM landed_segments WHERE stream_id != '' AND decode_problem = ''
+                )
+            GROUP BY content, retried, copy
+        )
+        ORDER BY place, copy
+        LIMIT 1, 1000000000 BY content, retried
+    ),
     arrayMin(arrayFilter(ms -> ms > 0, span_list.startTime)) AS _start_ms,
+    skyhouse_time_problem(start_time, loaded_at) AS _time_problem,
     arrayFlatten(span_list.refs.parentService) AS _parents,
+    -- A lambda gets a copy of what it names for each element, so it names a digest.
+    cityHash64(CAST(service AS String)) AS _service_hash,
     arrayFlatten(arrayMap(
         (ref_types, span_type) -> arrayMap(ref_type -> ref_type = 'CrossProcess' AND span_type = 'Entry', ref_types),
         span_list.refs.refType,
@@ -24,7 +58,11 @@ SELECT
         _start_ms = 0, 'no_timed_span',
         -- These names go into Kafka messages, and one that is too large would block its publisher.
         greatest(length(service), length(service_instance_id), arrayMax(arrayMap(parent -> length(parent), _parents))) > 4096, 'name_too_long',
-        skyhouse_time_problem(start_time, loaded_at)
+        -- Other views copy these for each span.
+        greatest(length(trace_id), length(segment_id)) > 1024, 'id_too_long',
+        _time_problem != '', _time_problem,
+        skyhouse_record_key(is_retry, batch_id, stream_id, kafka_partition, kafka_offset) IN (SELECT copy FROM later_copies), 'duplicate',
+        ''
     ) AS reject_reason,
     trace_id,
     segment_id,
@@ -46,7 +84,7 @@ SELECT
     -- A choice between whole arrays with if() would copy them row by row.
     arrayDistinct(arrayConcat(
         -- A ref to the service itself is mostly a thread hop, which some agents label CrossProcess.
-        arrayFilter((parent, incoming) -> parent != '' AND (incoming OR parent != service), _parents, _is_incoming_call),
+        arrayFilter((parent, incoming) -> parent != '' AND (incoming OR cityHash64(parent) != _service_hash), _parents, _is_incoming_call),
         arrayResize(['0'], _is_called_from_outside)
     )) AS callers,
     span_list
@@ -76,7 +114,7 @@ FROM
         toLowCardinality(_segment.serviceInstance) AS service_instance_id,
         _segment.isSizeLimited AS is_size_limited,
         _segment.spans AS span_list
-    FROM ods_trace_segment
+    FROM landed_segments
 )
 -- No branch here throws, so none needs its rows picked out first.
 SETTINGS short_circuit_function_evaluation = 'disable'

@@ -64,7 +64,7 @@ func printAbandoned(b ledger.Batch, table string, landed uint64) {
 	case landed == 0:
 		fmt.Println("Those that can still be read will be loaded anew.")
 	case landed < b.Records():
-		fmt.Println("The rest are LOST: reading the batch again would count these twice.")
+		fmt.Println("The next loader, or load of its file, adds the rest if they can still be read.")
 	default:
 		fmt.Println("None of the batch will be read again.")
 	}

@@ -6,14 +6,20 @@ import (
 	"os"
 
 	"skyhouse/loader/internal/admin/health"
+	"skyhouse/loader/internal/admin/repair"
 	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/terminal"
+	"skyhouse/loader/internal/ingest/batch"
+	"skyhouse/loader/internal/ingest/kafka"
 )
 
 const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`."
 
 type checkCommand struct {
-	Repair bool `help:"First rebuild the tables and days that a check names. It needs the rights of rebuild."`
+	Repair bool `help:"First mend what the checks find, and set aside any record that stalls loading. It needs the rights of rebuild."`
+	// These are for records that must be read again.
+	Kafka    kafka.Connection `embed:"" group:"Kafka"`
+	Batching batch.Config     `embed:"" group:"Batches"`
 }
 
 func (*checkCommand) Help() string {
@@ -23,20 +29,12 @@ and no rows when all is well. Days are in UTC. It is safe while loaders run.
 Examples:
 
   skyhouse check
-  skyhouse check --repair
+  skyhouse check --repair --brokers kafka1:9092
   skyhouse check --clickhouse https://monitor@clickhouse:8443/obs_dw`
 }
 
 func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
-	conn, err := db.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	results, err := health.CheckAll(ctx, conn)
-	if err == nil && c.Repair {
-		results, err = repair(ctx, db, conn, results, func(line string) { fmt.Println(line) })
-	}
+	results, err := c.results(ctx, db)
 	if err != nil {
 		return err
 	}
@@ -57,6 +55,28 @@ func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
 		return err
 	}
 	return fmt.Errorf("%d of %d checks did not pass", failed, len(results))
+}
+
+func (c *checkCommand) results(ctx context.Context, db database.Config) (results health.Results, err error) {
+	if c.Repair {
+		err = withRepairs(ctx, db, &c.Kafka, c.Batching, func(run *repair.Run) error {
+			freed, err := run.Stalls(ctx)
+			if err == nil && freed > 0 {
+				err = run.AwaitBatches(ctx)
+			}
+			if err == nil {
+				results, err = run.Tables(ctx)
+			}
+			return err
+		})
+		return results, err
+	}
+	conn, err := db.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }()
+	return health.CheckAll(ctx, conn)
 }
 
 func (c *checkCommand) printFindings(findings []health.Finding) error {

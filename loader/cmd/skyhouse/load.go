@@ -48,9 +48,9 @@ Examples:
 func (c *loadCommand) Validate() error { return c.Batching.Validate() }
 
 func (c *loadCommand) Run(ctx context.Context, db database.Config) error {
-	var repairs repairer
-	defer repairs.wait()
-	c.Batching.Patched = repairs.starter(ctx, db)
+	mender := newMender(ctx, db, nil, c.Batching)
+	defer mender.Wait()
+	c.Batching.Mender = mender
 	summary, err := c.load(ctx, db)
 	if err == nil || summary.Records > 0 {
 		printSummary(summary)
@@ -99,6 +99,7 @@ func (c *loadCommand) loadFile(ctx context.Context, loader *files.Loader, path s
 var reasonHints = map[string]string{
 	"too_old":       "older than the tables keep; `skyhouse preview` shows such records",
 	"in_the_future": "dated too far ahead",
+	"duplicate":     "the same segment was loaded before",
 	"too_large":     "above --max-record-bytes",
 	"undecodable":   "not a valid message of this --type and --format",
 }
@@ -109,7 +110,8 @@ func printSummary(s files.Summary) {
 	if s.Records == 1 {
 		noun = "record"
 	}
-	fmt.Printf("%d %s: %d loaded, %d set aside, %d already loaded\n", s.Records, noun, s.Records-rejected-s.AlreadyLoaded, rejected, s.AlreadyLoaded)
+	fmt.Printf("%d %s: %d loaded, %d set aside, %d already loaded\n", s.Records, noun, s.Records-rejected-s.AlreadyLoaded-s.Unsure, rejected, s.AlreadyLoaded)
+	printUnsure(s.Unsure)
 	for _, reason := range slices.Sorted(maps.Keys(s.Rejected)) {
 		fmt.Printf("  %d %s", s.Rejected[reason], reason)
 		if hint := reasonHints[reason]; hint != "" {
@@ -119,5 +121,11 @@ func printSummary(s files.Summary) {
 	}
 	if rejected > 0 {
 		fmt.Println("See them with: SELECT * FROM rejected_records")
+	}
+}
+
+func printUnsure(records uint64) {
+	if records > 0 {
+		fmt.Printf("  %d have landed, but it is not known how many of them were set aside: see rejected_records\n", records)
 	}
 }

@@ -1,94 +1,101 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
-	"skyhouse/loader/internal/admin/health"
 	"skyhouse/loader/internal/admin/nodes"
-	"skyhouse/loader/internal/admin/rebuild"
+	"skyhouse/loader/internal/admin/repair"
+	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
-	"skyhouse/loader/internal/common/terminal"
+	"skyhouse/loader/internal/ingest/batch"
+	"skyhouse/loader/internal/ingest/kafka"
 )
 
-// repair rebuilds each table and day that the checks name, once, and returns what they say afterwards.
-// It checks again after each, since one fault can explain the findings in the tables behind it.
-func repair(ctx context.Context, db database.Config, conn driver.Conn, results health.Results, say func(string)) (health.Results, error) {
+// withRepairs calls do with a run of repairs. Without brokers, nothing is loaded again from Kafka.
+func withRepairs(ctx context.Context, db database.Config, brokers *kafka.Connection, batching batch.Config, do func(*repair.Run) error) error {
 	set, err := nodes.Discover(ctx, db)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer set.Close()
-	tried := map[[2]string]bool{}
-	for {
-		left := slices.DeleteFunc(results.Findings(), func(f health.Finding) bool { return tried[[2]string{f.Table, f.Day}] })
-		if len(left) == 0 {
-			return results, nil
-		}
-		tried[[2]string{left[0].Table, left[0].Day}] = true
-		if err := rebuildDay(ctx, set, left[0]); err != nil {
-			say(terminal.Printable(fmt.Sprintf("not repaired: %s, %s: %v", left[0].Table, left[0].Day, err)))
-			continue
-		}
-		say(terminal.Printable(fmt.Sprintf("repaired: %s, %s", left[0].Table, left[0].Day)))
-		if results, err = health.CheckAll(ctx, conn); err != nil {
-			return nil, err
+	run := &repair.Run{Nodes: set, Say: func(line string) { fmt.Println(line) }}
+	if brokers != nil {
+		run.Refill = func(ctx context.Context, table string) error {
+			at := slices.IndexFunc(batch.Targets, func(target batch.Target) bool { return target.Table == table })
+			return kafka.Refill(ctx, *brokers, db, batching, batch.Targets[at])
 		}
 	}
+	return do(run)
 }
 
-func rebuildDay(ctx context.Context, set *nodes.Set, finding health.Finding) error {
-	day, err := time.Parse(time.DateOnly, finding.Day)
-	if err != nil {
-		return errors.New("the check names no day")
-	}
-	_, err = rebuild.Run(ctx, set, rebuild.Request{
-		Table: finding.Table, Days: rebuild.Days{First: day, Last: day},
-		ChunkRows: rebuild.DefaultChunkRows, Patience: time.Minute, Report: func(rebuild.Result) {},
-	})
-	return err
+// A mender repairs beside a loader, if the loader's user may. It does one job at a time, and a job that waits serves all who ask for it.
+type mender struct {
+	sync.WaitGroup
+	with             func(do func(*repair.Run) error) error
+	turn             sync.Mutex
+	stalled, damaged atomic.Bool
+	ctx              context.Context
 }
 
-// A repairer repairs beside a loader, if the loader's user may.
-type repairer struct {
-	running sync.WaitGroup
-	turn    sync.Mutex
+func newMender(ctx context.Context, db database.Config, brokers *kafka.Connection, batching batch.Config) *mender {
+	return &mender{ctx: ctx, with: func(do func(*repair.Run) error) error { return withRepairs(ctx, db, brokers, batching, do) }}
 }
 
-// starter returns the function that a loader calls when tables may lack a batch.
-func (r *repairer) starter(ctx context.Context, db database.Config) func() {
-	return func() {
-		r.running.Go(func() {
-			r.turn.Lock()
-			defer r.turn.Unlock()
-			if err := repairOnce(ctx, db); err != nil {
-				slog.Error("this loader cannot repair the tables: run `skyhouse check --repair` as an administrator", "err", err)
-			}
+// Stalled does not wait for its turn, since a repair waits for the batch that it frees.
+func (m *mender) Stalled() {
+	if !m.stalled.Swap(true) {
+		m.Go(func() {
+			defer m.stalled.Store(false)
+			m.attempt(func(run *repair.Run) error {
+				_, err := run.Stalls(m.ctx)
+				return err
+			})
 		})
 	}
 }
 
-func (r *repairer) wait() { r.running.Wait() }
+func (m *mender) Damaged() {
+	if !m.damaged.Swap(true) {
+		m.Go(func() {
+			m.turn.Lock()
+			defer m.turn.Unlock()
+			m.damaged.Store(false)
+			m.attempt(m.mendTables)
+		})
+	}
+}
 
-func repairOnce(ctx context.Context, db database.Config) error {
-	conn, err := db.Connect(ctx)
-	if err != nil {
+// mendTables first lets the other batches of that moment end, since the checks do not look past an unfinished one.
+func (m *mender) mendTables(run *repair.Run) error {
+	if err := run.AwaitBatches(m.ctx); err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close() }()
-	results, err := health.CheckAll(ctx, conn)
-	if err == nil {
-		results, err = repair(ctx, db, conn, results, func(line string) { slog.Info(line) })
+	_, err := run.Tables(m.ctx)
+	return cmp.Or(err, run.Unrepaired)
+}
+
+// attempt outlasts an outage, but not a lack of rights.
+func (m *mender) attempt(job func(*repair.Run) error) {
+	const tries, pause = 5, 3 * time.Second
+	for try := 1; ; try++ {
+		err := m.with(func(run *repair.Run) error {
+			run.Unattended = true
+			run.Say = func(line string) { slog.Info(line) }
+			return job(run)
+		})
+		if err == nil || m.ctx.Err() != nil {
+			return
+		}
+		if try == tries || database.Code(err) == database.AccessDenied || backoff.Sleep(m.ctx, pause) != nil {
+			slog.Error("this loader cannot repair the tables: run `skyhouse check --repair` as an administrator", "err", err)
+			return
+		}
 	}
-	if left := results.Findings(); len(left) > 0 {
-		return fmt.Errorf("%s, %s: %s", left[0].Table, left[0].Day, left[0].Text)
-	}
-	return err
 }

@@ -31,13 +31,14 @@ func (c *retryCommand) Validate() error {
 }
 
 func (c *retryCommand) Run(ctx context.Context, db database.Config) error {
-	var repairs repairer
-	defer repairs.wait()
-	c.Config.Batching.Patched = repairs.starter(ctx, db)
+	mender := newMender(ctx, db, &c.Config.Kafka, c.Config.Batching)
+	defer mender.Wait()
+	c.Config.Batching.Mender = mender
 	summary, err := rejected.Run(ctx, db, c.Config)
 	if err == nil || summary.Tried > 0 || len(summary.Left) > 0 {
 		again, left := total(summary.Rejected), total(summary.Left)
-		fmt.Printf("%d rejected records: %d loaded, %d set aside again, %d not tried\n", summary.Tried+left, summary.Tried-again, again, left)
+		fmt.Printf("%d rejected records: %d loaded, %d set aside again, %d not tried\n", summary.Tried+left, summary.Tried-again-summary.Unsure, again, left)
+		printUnsure(summary.Unsure)
 		if summary.Tried+left == 0 && len(c.Config.Reasons) > 0 {
 			fmt.Println("See the reasons with: SELECT DISTINCT reason FROM rejected_records")
 		}

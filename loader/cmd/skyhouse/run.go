@@ -41,12 +41,12 @@ func (c *runCommand) Run(ctx context.Context, db database.Config) error {
 		}
 		defer func() { _ = server.Close() }()
 	}
-	var repairs repairer
-	c.Batching.Patched = repairs.starter(ctx, db)
+	mender := newMender(ctx, db, &c.Kafka.Connection, c.Batching)
+	c.Batching.Mender = mender
 	ended := make(chan error, 1)
 	go func() {
 		err := kafka.Run(ctx, c.Kafka, db, c.Batching, started)
-		repairs.wait()
+		mender.Wait()
 		ended <- err
 	}()
 	defer context.AfterFunc(ctx, func() { slog.Info("stopping") })()

@@ -47,7 +47,7 @@ func (*statusCommand) Run(ctx context.Context, db database.Config) error {
 			return ctx.Err()
 		case err != nil:
 			failed++
-			fmt.Printf("ERROR  %s: %v\n", view, err)
+			fmt.Printf("ERROR  %s: %v\n", view.Name, err)
 		}
 	}
 	if failed > 0 {

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -64,19 +65,13 @@ func (r *rehearsal) run(ctx context.Context, compare bool) (failure string, err 
 	if err := r.after.open(ctx); err != nil {
 		return "", err
 	}
-	err = r.after.exec(ctx, fmt.Sprintf(`
-		CREATE TABLE landed_sample ENGINE = MergeTree ORDER BY _number AS
+	if err := r.takeSample(ctx, fmt.Sprintf(`
 		SELECT * EXCEPT _bytes
 		FROM (
-			SELECT * REPLACE (now64(3) + INTERVAL 1 DAY AS not_after),
-				row_number() OVER () - 1 AS _number, sum(length(payload) + length(raw)) OVER (ROWS UNBOUNDED PRECEDING) AS _bytes
+			SELECT *, sum(length(payload) + length(raw)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _bytes
 			FROM (SELECT * FROM %s ORDER BY loaded_at DESC LIMIT %d)
 		)
-		WHERE _bytes <= %d OR _number = 0`, live, landedRecords, landedBytes))
-	if err == nil {
-		err = r.after.copy.Conn.QueryRow(ctx, "SELECT count() FROM landed_sample").Scan(&r.records)
-	}
-	if err != nil {
+		WHERE _bytes <= %d AND %s`, live, landedRecords, landedBytes, notSetAside(r.after.Node))); err != nil {
 		return "", err
 	}
 	if thrown := r.feed(ctx, r.after, 0, r.records); thrown != nil {
@@ -89,6 +84,23 @@ func (r *rehearsal) run(ctx context.Context, compare bool) (failure string, err 
 		return "", err
 	}
 	return "", r.compare(ctx)
+}
+
+// takeSample numbers the rows of a query on the landing table from 0, in the table landed_sample of the copy.
+func (r *rehearsal) takeSample(ctx context.Context, query string) error {
+	err := r.after.exec(ctx, `
+		CREATE TABLE landed_sample ENGINE = MergeTree ORDER BY _number AS
+		SELECT * REPLACE (now64(3) + INTERVAL 1 DAY AS not_after), row_number() OVER () - 1 AS _number FROM (`+query+")")
+	if err != nil {
+		return err
+	}
+	return r.after.copy.Conn.QueryRow(ctx, "SELECT count() FROM landed_sample").Scan(&r.records)
+}
+
+// notSetAside is the condition for the landed rows that are not known to break a view.
+func notSetAside(node *nodes.Node) string {
+	return fmt.Sprintf("(batch_id, kafka_partition, kafka_offset) NOT IN (SELECT batch_id, kafka_partition, kafka_offset FROM %s.ods_rejected WHERE reason = '%s')",
+		database.Identifier(node.Database), BreaksAView)
 }
 
 // feed gives a copy the records of the sample from first up to end, and reads the views that were asked for.
@@ -132,25 +144,33 @@ func (r *rehearsal) blame(ctx context.Context, thrown error) (failure string, er
 	} else if err := r.feedToday(ctx); err != nil {
 		return "", err // It fails today too, which must not keep another view from being mended.
 	}
-	first, end := uint64(0), r.records
-	for end-first > 1 {
-		middle := (first + end) / 2
-		if err := r.after.empty(ctx); err != nil {
-			return "", err
-		}
-		if err := r.feed(ctx, r.after, first, middle); err != nil {
-			end, thrown = middle, err
-		} else {
-			first = middle
-		}
+	first, err := r.narrow(ctx, 0, r.records)
+	if err != nil {
+		return "", err
 	}
+	alone := r.feed(ctx, r.after, first, first+1)
+	thrown = cmp.Or(alone, thrown)
 	cause, _, _ := strings.Cut(thrown.Error(), ": while executing")
-	if err := r.after.empty(ctx); err != nil || r.feed(ctx, r.after, first, end) == nil {
-		return fmt.Sprintf("%s throws on the newest %d records of %s taken together: %s", what, r.records, r.after.Landing, cause), err
+	if alone == nil {
+		return fmt.Sprintf("%s throws on the newest %d records of %s taken together: %s", what, r.records, r.after.Landing, cause), nil
 	}
 	var row string
 	err = r.after.copy.Conn.QueryRow(ctx, `
 		SELECT format('kafka_topic = \'{}\' AND kafka_partition = {} AND kafka_offset = {}', kafka_topic, kafka_partition, kafka_offset)
 		FROM landed_sample WHERE _number = `+strconv.FormatUint(first, 10)).Scan(&row)
 	return terminal.Printable(fmt.Sprintf("%s throws on the row of %s with %s: %s", what, r.after.Landing, row, cause)), err
+}
+
+// narrow halves records that fail together until one is left, and returns its number. It leaves the copy empty.
+func (r *rehearsal) narrow(ctx context.Context, first, end uint64) (uint64, error) {
+	for {
+		if err := r.after.empty(ctx); err != nil || end-first <= 1 {
+			return first, err
+		}
+		if middle := (first + end) / 2; r.feed(ctx, r.after, first, middle) != nil {
+			end = middle
+		} else {
+			first = middle
+		}
+	}
 }

@@ -70,7 +70,7 @@ func (s *stage) follow(objects sqlfiles.Objects, needed map[string]bool) []strin
 		needed[reached[i]] = true
 		for _, view := range objects {
 			from := view.SQL.SelectsFrom(own)
-			if view.Kind != sqltext.MaterializedView || !view.RunsOnInsert() || !slices.Contains(from, reached[i]) {
+			if view.Kind != sqltext.MaterializedView || !view.RunsOnInsert() || !slices.Contains(from, reached[i]) || slices.Contains(s.without, view.Name) {
 				continue
 			}
 			targetDatabase, target := view.SQL.Target()

@@ -45,6 +45,8 @@ type stage struct {
 	live catalog.Tables
 	// alsoRead names views that no insert needs, and that must be made too.
 	alsoRead []string
+	// without names the materialized views to leave out.
+	without []string
 
 	planned *plan
 	copied  catalog.Tables

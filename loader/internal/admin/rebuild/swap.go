@@ -167,7 +167,13 @@ func (j *job) record(ctx context.Context, comparisons []comparison) error {
 			rows[day] += built
 		}
 	}
-	if !j.hasDays || len(rows) == 0 {
+	// check_missed_batches waits for a row, even of a day that stays empty or of a table that has no days.
+	if !j.hasDays {
+		rows = map[time.Time]uint64{time.Unix(0, 0).UTC(): 0}
+	} else if day := j.Days.First; !day.IsZero() && day.Equal(j.Days.Last) {
+		rows[day] += 0
+	}
+	if len(rows) == 0 {
 		return nil
 	}
 	var values []string

@@ -21,7 +21,7 @@ func (s Statement) Inline(functions Functions) Statement {
 		}
 		end := s.closing(i + 1)
 		if body, fits := function.Call(List(s.between(i+2, end))); fits {
-			s = s.splice(i, end+1, "("+body+")")
+			s = s.splice(i, end+1, bracketed(body))
 		}
 	}
 	return s
@@ -47,8 +47,23 @@ func (s Statement) Call(arguments []string) (string, bool) {
 	body := Of(s.between(arrow+2, len(s.tokens)))
 	return body.rewrite(func(i int, t token) string {
 		if at := slices.Index(parameters, t.value); at >= 0 && t.isName() && !body.at(i-1, ".") && !body.at(i-1, "AS") && !body.at(i+1, "(") {
-			return "(" + arguments[at] + ")"
+			return bracketed(arguments[at])
 		}
 		return ""
 	}).String(), true
+}
+
+// bracketed leaves a name, a literal or a call as it is, since the server keeps needless brackets in a definition.
+func bracketed(expression string) string {
+	s, end := Of(expression), 1
+	for s.token(0).isName() && s.at(end, ".") {
+		end += 2
+	}
+	if s.token(0).isName() && !s.at(0, "NOT") && s.at(end, "(") {
+		end = s.closing(end) + 1
+	}
+	if end == len(s.tokens) {
+		return expression
+	}
+	return "(" + expression + ")"
 }

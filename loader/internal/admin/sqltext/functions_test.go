@@ -13,8 +13,8 @@ func TestInline(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"SELECT twice(a + 1)":           "SELECT ((a + 1) * 2)",
-		"SELECT twice(twice(one()))":    "SELECT (((((1)) * 2)) * 2)",
-		"SELECT pick(t, f(1, 2))":       "SELECT (length((t).length) + (((f(1, 2))) * 2))",
+		"SELECT twice(twice(one()))":    "SELECT (((1 * 2)) * 2)",
+		"SELECT pick(t, f(1, 2))":       "SELECT (length(t.length) + (f(1, 2) * 2))",
 		"SELECT 'twice(1)', twice":      "SELECT 'twice(1)', twice",
 		"SELECT twice(1, 2)":            "SELECT twice(1, 2)",
 		"CREATE TABLE one (twice Int8)": "CREATE TABLE one (twice Int8)",

@@ -24,6 +24,7 @@ func Permanent(err error) error { return permanent{err} }
 // Forever calls try until it succeeds, fails with a Permanent error, or ctx ends.
 // The loader is not ready meanwhile.
 func Forever(ctx context.Context, step string, try func() error) error {
+	since := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := try()
 		if err == nil {
@@ -39,7 +40,7 @@ func Forever(ctx context.Context, step string, try func() error) error {
 			defer metrics.NotReady("retrying: " + step)()
 		}
 		metrics.Retries.WithLabelValues(step).Inc()
-		slog.Warn("step failed, retrying", "step", step, "pause", pause, "err", err)
+		slog.Warn("step failed, retrying", "step", step, "since", since.Format(time.RFC3339), "pause", pause, "err", err)
 		// Jitter keeps loaders from coming back all at once.
 		if err := Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
 			return err

@@ -2,6 +2,8 @@ package database
 
 import (
 	"errors"
+	"regexp"
+	"slices"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 )
@@ -13,6 +15,7 @@ const (
 	UnknownTable               = 60
 	SyntaxError                = 62
 	UnknownDatabase            = 81
+	MemoryLimitExceeded        = 241
 	RequiredPassword           = 194
 	SettingConstraintViolation = 452
 	AccessDenied               = 497
@@ -25,4 +28,19 @@ func Code(err error) int32 {
 		return exception.Code
 	}
 	return 0
+}
+
+// troubles are the codes that speak of the server's state, whatever rows it was given:
+// files and disks, time, connections, replicas, load and rights.
+var troubles = []int32{
+	74, 75, 76, 243, 159, 209, 210, 279, 164, 242, 244, 285, 286, 319, 999, 1000,
+	202, 203, MemoryLimitExceeded, 252, 394, 439, UnknownTable, UnknownDatabase, AccessDenied, AuthenticationFailed,
+}
+
+// IsAboutRows reports whether the server answered with an error that other rows might not have given.
+func IsAboutRows(err error) bool { return Code(err) != 0 && !slices.Contains(troubles, Code(err)) }
+
+// Names reports whether a text from the server names a table or view, which it does after its database.
+func Names(text, name string) bool {
+	return regexp.MustCompile("\\.`?" + regexp.QuoteMeta(name) + `(\W|$)`).MatchString(text)
 }

@@ -27,6 +27,8 @@ type Range struct {
 	Partition
 	Offsets
 	Records uint64
+	// Epoch is the leader epoch of its last record plus 1, or 0 if it has none.
+	Epoch int32
 }
 
 func (r Range) String() string {

@@ -16,6 +16,7 @@ type Servers struct {
 type Gate struct {
 	Draining, Paused bool
 	HoldReason       string
+	StartedAt        time.Time // Of the server that started last.
 	Servers
 }
 
@@ -28,6 +29,11 @@ type History struct {
 	BegunLayout string
 	// TokensLost says that such an attempt was made under another token scheme.
 	TokensLost bool
+	// SetAside holds the records that have been found to break the batch.
+	SetAside []Position
+	// Refills is how often it has been marked short.
+	Refills  uint64
+	Failures uint64
 }
 
 // Ended reports whether the batch needs no more attempts.
@@ -46,7 +52,7 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 	var serverTime time.Time
 	var schemes []string
 	err = l.conn.QueryRow(ctx, `
-		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, gate.token_scheme, gate.oldest_version, gate.quorum, batch.*
+		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, gate.token_scheme, gate.oldest_version, gate.quorum, gate.started_at, batch.*
 		FROM loader_gate AS gate,
 		(
 			SELECT
@@ -55,18 +61,22 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 				countIf(state IN ('open', 'failed') AS begun) > 0,
 				minIf(started_at, begun),
 				argMinIf(layout, started_at, begun),
-				groupUniqArrayIf(token_scheme, begun AND token_scheme != '')
+				groupUniqArrayIf(token_scheme, begun AND token_scheme != ''),
+				CAST(groupArrayArray(aside), 'Array(Tuple(stream_id String, partition Int32, offset Int64))'),
+				countIf(is_short),
+				countIf(state = 'failed')
 			FROM
 			(
 				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, argMax(layout, recorded_at) AS layout,
-					argMax(token_scheme, recorded_at) AS token_scheme
+					argMax(token_scheme, recorded_at) AS token_scheme, any(arrayZip(set_aside.stream_id, set_aside.partition, set_aside.offset)) AS aside,
+					max(mark = 'short') AS is_short
 				FROM loader_attempts
 				WHERE `+ofBatch+` AND attempt_id != ?
 				GROUP BY attempt_id
 			)
 		) AS batch`, batch.arguments(ownAttempt)...,
-	).Scan(&serverTime, &g.Draining, &g.Paused, &g.HoldReason, &g.Layout, &g.TokenScheme, &g.OldestVersion, &g.Quorum,
-		&h.Done, &h.Abandoned, &h.Begun, &h.BegunAt, &h.BegunLayout, &schemes)
+	).Scan(&serverTime, &g.Draining, &g.Paused, &g.HoldReason, &g.Layout, &g.TokenScheme, &g.OldestVersion, &g.Quorum, &g.StartedAt,
+		&h.Done, &h.Abandoned, &h.Begun, &h.BegunAt, &h.BegunLayout, &schemes, &h.SetAside, &h.Refills, &h.Failures)
 	if err == nil {
 		l.clockOffset, l.servers = time.Until(serverTime), g.Servers
 		h.TokensLost = slices.ContainsFunc(schemes, func(scheme string) bool { return scheme != g.TokenScheme })

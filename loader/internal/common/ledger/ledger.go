@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"time"
 
@@ -25,7 +26,7 @@ const (
 var LandingTables = []string{SegmentTable, LogTable}
 
 // loaderReads are the views that a loader reads.
-var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts"}
+var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "fed_tables"}
 
 // Views are those without which the commands that load cannot work.
 var Views = append([]string{"rejected_records"}, loaderReads...)
@@ -67,7 +68,26 @@ type Attempt struct {
 	ID                  uint64
 	Servers             Servers
 	StartedAt, NotAfter time.Time
+
+	// The comments of the columns of loader_attempts explain these.
+	Error        string
+	Mark         Mark
+	SetAside     []Position
+	MissedTables []string
 }
+
+// A Mark says that not all records of a batch are in the tables, or that they are now.
+type Mark string
+
+// The marks.
+const (
+	Short    Mark = "short"
+	Refilled Mark = "refilled"
+	Gap      Mark = "gap"
+)
+
+// maxErrorBytes cuts off the query that ClickHouse quotes in an error.
+const maxErrorBytes = 2000
 
 // QueryID marks the attempt's insert, so that the view running_attempts finds it among a server's queries.
 func (a Attempt) QueryID(batch Key, databaseName string) string {
@@ -115,22 +135,35 @@ func (l *Ledger) Record(ctx context.Context, batch Batch, attempt Attempt, state
 	return err
 }
 
+// Note writes a row about a batch that stands for no insert.
+func (l *Ledger) Note(ctx context.Context, batch Batch, note Attempt, state State) error {
+	note.ID, note.Servers, note.StartedAt, note.NotAfter = rand.Uint64(), l.servers, l.Now(), l.Now()
+	return l.Record(ctx, batch, note, state)
+}
+
 func (l *Ledger) writeRow(ctx context.Context, batch Batch, attempt Attempt, state State) error {
 	var (
-		streams, topics []string
-		partitions      []int32
-		firsts, ends    []int64
-		counts          []uint64
+		streams, topics                     []string
+		partitions, epochs, asidePartitions []int32
+		asideStreams                        []string
+		asideOffsets                        []int64
+		firsts, ends                        []int64
+		counts                              []uint64
 	)
 	for _, r := range batch.Ranges {
 		streams, topics, partitions = append(streams, r.Stream), append(topics, r.Topic), append(partitions, r.Number)
 		firsts, ends, counts = append(firsts, r.First), append(ends, r.End), append(counts, r.Records)
+		epochs = append(epochs, r.Epoch)
+	}
+	for _, p := range attempt.SetAside {
+		asideStreams, asidePartitions, asideOffsets = append(asideStreams, p.Stream), append(asidePartitions, p.Partition), append(asideOffsets, p.Offset)
 	}
 	ctx, cancel := consistently(ctx, database.QuorumSettings(l.servers.Quorum, quorumTimeout))
 	defer cancel()
 	row, err := l.conn.PrepareBatch(ctx, "INSERT INTO loader_attempts (loaded_at, batch_id, attempt_id, state, started_at, not_after, "+
 		"loader, landing_table, layout, token_scheme, records, bytes, backlog, loaded_through, `ranges.stream_id`, `ranges.topic`, "+
-		"`ranges.partition`, `ranges.first_offset`, `ranges.end_offset`, `ranges.records`)")
+		"`ranges.partition`, `ranges.first_offset`, `ranges.end_offset`, `ranges.records`, leader_epochs, "+
+		"error, mark, `set_aside.stream_id`, `set_aside.partition`, `set_aside.offset`, missed_tables)")
 	if err != nil {
 		return err
 	}
@@ -138,7 +171,8 @@ func (l *Ledger) writeRow(ctx context.Context, batch Batch, attempt Attempt, sta
 	err = row.Append(batch.LoadedAt, batch.ID(), attempt.ID, string(state), attempt.StartedAt, attempt.NotAfter,
 		l.loader, l.table, attempt.Servers.Layout, attempt.Servers.TokenScheme,
 		batch.Records(), uint64(batch.Bytes), batch.Backlog, max(batch.LoadedThrough.UnixMilli(), 0),
-		streams, topics, partitions, firsts, ends, counts)
+		streams, topics, partitions, firsts, ends, counts, epochs,
+		attempt.Error[:min(len(attempt.Error), maxErrorBytes)], string(attempt.Mark), asideStreams, asidePartitions, asideOffsets, attempt.MissedTables)
 	if err != nil {
 		return err
 	}

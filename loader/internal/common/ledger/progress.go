@@ -9,16 +9,42 @@ import (
 // Unfinished returns the batches that some tables may have and others not.
 func (l *Ledger) Unfinished(ctx context.Context) ([]Batch, error) {
 	l.lookout = lookout{since: l.horizon()}
+	return l.batches(ctx, "SELECT loaded_at, batch_id FROM unfinished_batches WHERE landing_table = ?", l.table)
+}
+
+// Short returns the finished batches of which some records must be read again.
+func (l *Ledger) Short(ctx context.Context) ([]Batch, error) {
+	return l.batches(ctx, `
+		SELECT loaded_at, batch_id FROM loader_attempts WHERE mark != '' AND landing_table = ?
+		GROUP BY loaded_at, batch_id HAVING argMax(mark, recorded_at) = 'short'`, l.table)
+}
+
+// Unlanded returns the batches that were finished on a day, and have more records than the landing table has rows.
+func (l *Ledger) Unlanded(ctx context.Context, day time.Time) ([]Batch, error) {
+	return l.batches(ctx, `
+		SELECT loaded_at, batch_id
+		FROM
+		(
+			SELECT loaded_at, batch_id, records, toUInt64(0) AS rows, mark = 'gap' AS is_gap FROM loader_attempts WHERE state = 'done' AND landing_table = $1
+			UNION ALL
+			SELECT loaded_at, batch_id, 0, count(), false FROM landed_records WHERE toDate(loaded_at, 'UTC') = $2 GROUP BY loaded_at, batch_id
+		)
+		WHERE toDate(loaded_at, 'UTC') = $2
+		GROUP BY loaded_at, batch_id
+		HAVING sum(rows) < max(records) AND NOT max(is_gap)`, l.table, day.Format(time.DateOnly))
+}
+
+func (l *Ledger) batches(ctx context.Context, keys string, arguments ...any) ([]Batch, error) {
 	ctx, cancel := consistently(ctx)
 	defer cancel()
 	// Attempts at one batch differ in r.topic if its file was renamed.
 	rows, err := l.conn.Query(ctx, `
-		SELECT loaded_at, batch_id, r.stream_id, r.topic, r.partition, r.first_offset, r.end_offset, r.records
+		SELECT loaded_at, batch_id, r.stream_id, r.topic, r.partition, r.first_offset, r.end_offset, r.records, leader_epochs[place]
 		FROM loader_attempts
-		ARRAY JOIN ranges AS r
-		WHERE (loaded_at, batch_id) GLOBAL IN (SELECT loaded_at, batch_id FROM unfinished_batches WHERE landing_table = ?)
+		ARRAY JOIN ranges AS r, arrayEnumerate(ranges.partition) AS place
+		WHERE (loaded_at, batch_id) GLOBAL IN (`+keys+`)
 		ORDER BY loaded_at, batch_id
-		LIMIT 1 BY loaded_at, batch_id, r.stream_id, r.partition`, l.table)
+		LIMIT 1 BY loaded_at, batch_id, r.stream_id, r.partition`, arguments...)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +55,7 @@ func (l *Ledger) Unfinished(ctx context.Context) ([]Batch, error) {
 		var loadedAt time.Time
 		var id string
 		var r Range
-		if err := rows.Scan(&loadedAt, &id, &r.Stream, &r.Topic, &r.Number, &r.First, &r.End, &r.Records); err != nil {
+		if err := rows.Scan(&loadedAt, &id, &r.Stream, &r.Topic, &r.Number, &r.First, &r.End, &r.Records, &r.Epoch); err != nil {
 			return nil, err
 		}
 		if id != lastID || !loadedAt.Equal(batches[len(batches)-1].LoadedAt) {
@@ -111,6 +137,29 @@ func (l *Ledger) LoadedThrough(ctx context.Context, before map[Partition]int64) 
 	return through, err
 }
 
+// A Tip is how far finished batches go in one partition of one stream.
+type Tip struct {
+	Stream string `ch:"stream"`
+	Topic  string `ch:"topic"`
+	Number int32  `ch:"number"`
+	End    int64  `ch:"end"`
+	Epoch  int32  `ch:"epoch"` // As in Range.
+}
+
+// Tips returns those of every stream that has had one of the topics' names. It too may be called while the ledger is in use.
+func (l *Ledger) Tips(ctx context.Context, topics []string) (tips []Tip, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err = l.conn.Select(ctx, &tips, `
+		SELECT toString(r.stream_id) AS stream, toString(r.topic) AS topic, r.partition AS number,
+			max(r.end_offset) AS end, argMax(leader_epochs[place], r.end_offset) AS epoch
+		FROM loader_attempts
+		ARRAY JOIN ranges AS r, arrayEnumerate(ranges.partition) AS place
+		WHERE state = 'done' AND landing_table = ? AND has(?, r.topic)
+		GROUP BY r.stream_id, r.topic, r.partition`, l.table, topics)
+	return tips, err
+}
+
 // withPlaces numbers the partition of a range r by its place among the wanted ones, or 0. Its key is
 // a number, since a month of the ledger has many millions of ranges.
 const withPlaces = `
@@ -138,6 +187,6 @@ func (l *Ledger) DoneWithRejections(ctx context.Context) (ids []string, err erro
 	err = l.conn.QueryRow(ctx, `
 		SELECT groupUniqArray(batch_id)
 		FROM loader_attempts
-		WHERE state = 'done' AND (loaded_at, batch_id) GLOBAL IN (SELECT loaded_at, batch_id FROM rejection_counts)`).Scan(&ids)
+		WHERE state = 'done' AND (loaded_at, batch_id) GLOBAL IN (SELECT loaded_at, batch_id FROM ods_rejected)`).Scan(&ids)
 	return ids, err
 }

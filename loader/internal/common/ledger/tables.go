@@ -58,3 +58,18 @@ func (l *Ledger) Rejections(ctx context.Context, batch Key) (counts map[string]u
 	err = l.conn.QueryRow(ctx, "SELECT sumMap(map(reason, records)) FROM rejection_counts WHERE "+ofBatch, batch.arguments()...).Scan(&counts)
 	return counts, err
 }
+
+// A FedTable is a row of fed_tables.
+type FedTable struct {
+	Name      string   `ch:"table"`
+	OwnViews  []string `ch:"own_views"`
+	IsDerived bool     `ch:"is_derived"`
+}
+
+// FedTables returns the tables that an insert reaches.
+func (l *Ledger) FedTables(ctx context.Context) (tables []FedTable, err error) {
+	ctx, cancel := consistently(ctx)
+	defer cancel()
+	err = l.conn.Select(ctx, &tables, "SELECT DISTINCT table, own_views, is_derived FROM fed_tables WHERE landing_table = ?", l.table)
+	return tables, err
+}

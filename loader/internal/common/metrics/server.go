@@ -9,15 +9,42 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-var obstacles sync.Map
+var obstacles sync.Map // Of *obstacle.
 
-// NotReady makes /readyz fail with reason until the returned function is called.
-func NotReady(reason string) (lift func()) {
-	obstacles.Store(&reason, reason)
-	return func() { obstacles.Delete(&reason) }
+type obstacle struct {
+	reason string
+	since  time.Time
+}
+
+// NotReady makes /readyz fail with reason, and counts as waiting, until the returned function is called.
+func NotReady(reason string) (lift func()) { return wait(reason, true) }
+
+// Waiting shows in skyhouse_waiting_seconds until the returned function is called.
+func Waiting(reason string) (lift func()) { return wait(reason, false) }
+
+func wait(reason string, failsReadiness bool) (lift func()) {
+	o := &obstacle{reason, time.Now()}
+	obstacles.Store(o, failsReadiness)
+	return func() { obstacles.Delete(o) }
+}
+
+var waitingSeconds = prometheus.NewDesc("skyhouse_waiting_seconds", "How long loading has been waiting, by what it waits on.", []string{"on"}, nil)
+
+func init() {
+	prometheus.MustRegister(prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+		longest := map[string]time.Duration{"hold": 0}
+		for key := range obstacles.Range {
+			o := key.(*obstacle)
+			longest[o.reason] = max(longest[o.reason], time.Since(o.since))
+		}
+		for reason, waited := range longest {
+			metrics <- prometheus.MustNewConstMetric(waitingSeconds, prometheus.GaugeValue, waited.Seconds(), reason)
+		}
+	}))
 }
 
 // Serve answers /metrics, /healthz and /readyz until the result is closed.
@@ -38,9 +65,11 @@ func Serve(address string) (io.Closer, error) {
 }
 
 func readiness(w http.ResponseWriter, _ *http.Request) {
-	for _, reason := range obstacles.Range {
-		http.Error(w, fmt.Sprint(reason), http.StatusServiceUnavailable)
-		return
+	for key, failsReadiness := range obstacles.Range {
+		if failsReadiness.(bool) {
+			http.Error(w, key.(*obstacle).reason, http.StatusServiceUnavailable)
+			return
+		}
 	}
 	_, _ = io.WriteString(w, "ok\n")
 }

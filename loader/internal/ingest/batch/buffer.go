@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"skyhouse/loader/internal/common/ledger"
@@ -21,6 +22,7 @@ type Record struct {
 	Value  []byte
 	Size   int64 // Above len(Value) if Value is only the head.
 	JSON   bool
+	Epoch  int32 // As in ledger.Range.
 	// Weight is its size in a form that no flag changes, if len(Value) is not that.
 	Weight int64
 	// IsPayload says that Value was decoded before, and lands as it is.
@@ -32,7 +34,7 @@ type row struct {
 	ledger.Position
 	topic                    string
 	time                     int64
-	rangeIndex               int
+	listedAs                 *ledger.Partition
 	weight                   int64
 	payloadStart, payloadEnd int
 	unusable                 *problem
@@ -59,6 +61,8 @@ type Buffer struct {
 	config  Config
 	decoder *decode.Decoder
 	rangeOf map[ledger.Partition]int
+	// listed holds the partition of each range, and stays if the Batch is replaced.
+	listed []*ledger.Partition
 
 	rows []row
 	// payloads holds those of all rows, one after the other.
@@ -94,16 +98,16 @@ func (b *Buffer) AddAs(partition ledger.Partition, offset int64, record Record) 
 	i, found := b.rangeOf[partition]
 	if !found {
 		i = len(b.Ranges)
-		b.rangeOf[partition] = i
+		b.rangeOf[partition], b.listed = i, append(b.listed, new(partition))
 		b.Ranges = append(b.Ranges, ledger.Range{Partition: partition, Offsets: ledger.Offsets{First: offset}})
 	}
-	b.Ranges[i].End = offset + 1
+	b.Ranges[i].End, b.Ranges[i].Epoch = offset+1, record.Epoch
 	b.Ranges[i].Records++
 
 	r := row{
 		Position: ledger.Position{Stream: record.Stream, Partition: record.Number, Offset: record.Offset},
 		topic:    record.Topic, time: max(record.Time.UnixMilli(), 0),
-		rangeIndex: i, weight: cmp.Or(record.Weight, int64(len(record.Value))), payloadStart: len(b.payloads),
+		listedAs: b.listed[i], weight: cmp.Or(record.Weight, int64(len(record.Value))), payloadStart: len(b.payloads),
 	}
 	r.unusable = b.decode(record)
 	r.payloadEnd = len(b.payloads)
@@ -136,9 +140,18 @@ func (b *Buffer) decode(record Record) *problem {
 	return nil
 }
 
+// SetAside marks records so that the views pass over them. They keep their place, since every attempt must send the same pieces to the same shards.
+func (b *Buffer) SetAside(positions []ledger.Position) {
+	for i := 0; i < len(b.rows) && len(positions) > 0; i++ {
+		if slices.Contains(positions, b.rows[i].Position) {
+			b.rows[i].unusable = &problem{code: "set_aside"}
+		}
+	}
+}
+
 // Reset empties the buffer and keeps its memory.
 func (b *Buffer) Reset() {
-	b.Batch, b.Newest = ledger.Batch{}, 0
+	b.Batch, b.Newest, b.listed = ledger.Batch{}, 0, nil
 	clear(b.rangeOf)
 	clear(b.rows)
 	b.rows, b.payloads = b.rows[:0], b.payloads[:0]

@@ -34,8 +34,16 @@ type Config struct {
 	InsertTimeout  time.Duration `default:"1m" help:"Deadline of one attempt to insert. A schema change waits this long for a loader that died in mid-insert."`
 	DescriptorSet  string        `placeholder:"FILE" help:"A newer SkyWalking protocol, from protoc --include_imports --descriptor_set_out."`
 
-	// Patched is called for a batch that was finished without its tokens, and that tables behind the landing table may lack.
-	Patched func() `kong:"-"`
+	// Mender, if set, is told of what a loader cannot put right itself.
+	Mender Mender `kong:"-"`
+}
+
+// A Mender works beside the loader, with the rights of an administrator.
+type Mender interface {
+	// Stalled says that a batch keeps failing.
+	Stalled()
+	// Damaged says that the tables may disagree.
+	Damaged()
 }
 
 // Validate refuses limits under which nothing could load.

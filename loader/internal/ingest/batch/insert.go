@@ -48,16 +48,19 @@ func (b *Buffer) Insert(table string, notAfter time.Time, landed []ledger.Positi
 // ClickHouse 26.3 counts a replay twice if a shard gets it in another number of pieces.
 func (b *Buffer) pieces(landed []ledger.Position) [][]row {
 	slices.SortStableFunc(b.rows, func(x, y row) int {
-		first, second := &b.Ranges[x.rangeIndex], &b.Ranges[y.rangeIndex]
+		first, second := x.listedAs, y.listedAs
 		return cmp.Or(cmp.Compare(first.Number, second.Number), cmp.Compare(first.Stream, second.Stream))
 	})
 	rows := b.rows
 	if len(landed) > 0 {
-		isLanded := map[ledger.Position]bool{}
+		id, isLanded := b.ID(), map[ledger.Position]bool{}
 		for _, position := range landed {
 			isLanded[position] = true
 		}
-		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return isLanded[r.Position] })
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+			// That is the stream of a row which a rebuild has put back.
+			return isLanded[r.Position] || isLanded[ledger.Position{Stream: "rebuilt:" + id + ":" + r.topic, Partition: r.Partition, Offset: r.Offset}]
+		})
 	}
 	var pieces [][]row
 	from, weight := 0, int64(0)

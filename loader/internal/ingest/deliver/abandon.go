@@ -9,7 +9,7 @@ import (
 )
 
 // Abandon ends an unfinished batch, and returns how many of its records have landed.
-// With any, the batch counts as done, since reading it again would land those twice.
+// With any, the batch counts as done, since reading it anew would land those twice, and is marked for Refill.
 func (w *Writer) Abandon(ctx context.Context, b ledger.Batch) (landed uint64, err error) {
 	windows, err := w.Ledger.Windows(ctx, w.Ledger.Now())
 	if err != nil {
@@ -22,8 +22,10 @@ func (w *Writer) Abandon(ctx context.Context, b ledger.Batch) (landed uint64, er
 		return 0, fmt.Errorf("a loader may be inserting batch %s: stop the loaders, and try again when it has left the view running_attempts", b.ID())
 	case len(windows.Fetching) > 0:
 		return 0, fmt.Errorf("the replica has yet to fetch its parts of %s: see system.replication_queue", strings.Join(windows.Fetching, ", "))
+	case rows.Count >= b.Records():
+		return rows.Count, w.Ledger.Note(ctx, b, ledger.Attempt{}, ledger.Done)
 	case rows.Count > 0:
-		return rows.Count, w.end(ctx, b, ledger.Done)
+		return rows.Count, w.Ledger.Note(ctx, b, ledger.Attempt{Mark: ledger.Short}, ledger.Done)
 	}
-	return 0, w.end(ctx, b, ledger.Abandoned)
+	return 0, w.Ledger.Note(ctx, b, ledger.Attempt{}, ledger.Abandoned)
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // An action is what a writer does with its batch.
@@ -12,6 +15,7 @@ type action string
 
 const (
 	insert  action = "insert"  // Send it. Each table drops what it has already.
+	skip    action = "skip"    // Send it, and do without the DBA's views that fail.
 	finish  action = "finish"  // Every table has it.
 	reopen  action = "reopen"  // Make another attempt at once.
 	hold    action = "hold"    // Make another when the gate opens.
@@ -36,6 +40,12 @@ func decide(f facts) verdict {
 	rivalDone := slices.ContainsFunc(f.rivals, func(r standing) bool { return r.Done })
 	rivalUnfinished := slices.ContainsFunc(f.rivals, standing.Unfinished)
 	switch {
+	case f.refills && (f.gate.Paused || f.gate.Draining):
+		return verdict{hold, f.gate.HoldReason}
+	case f.refills && f.own.Inserting:
+		return verdict{wait, "waiting until no earlier attempt can be inserting"}
+	case f.refills:
+		return proceed(f)
 	case f.own.Done:
 		return verdict{action: finish}
 	case f.own.Abandoned:
@@ -86,14 +96,10 @@ func replay(f facts) verdict {
 	case own.BegunLayout != f.gate.Layout:
 		return verdict{stop, fmt.Sprintf("the shards were %q and are now %q (put them back to finish it)", own.BegunLayout, f.gate.Layout)}
 	// Without its token, the insert leaves out the records that have landed, so those must be known and final.
-	case own.TokensLost && own.Inserting:
+	case f.tokenIsVoid() && own.Inserting:
 		return verdict{wait, "waiting until no earlier attempt can be inserting"}
-	case own.TokensLost && own.Count == 0:
-		return verdict{abandon, "the tables have forgotten its token, and have none of its rows"}
-	case own.TokensLost && uint64(len(own.Landed)) < own.Count:
+	case f.tokenIsVoid() && uint64(len(own.Landed)) < own.Count:
 		return verdict{stop, "the tables have forgotten its token, and its rows have left the landing table"}
-	case !own.TokensLost && f.windows.Passed:
-		return verdict{stop, "a table may have forgotten its token, since more batches or time came after it than deduplication_windows allows"}
 	}
 	return proceed(f)
 }
@@ -103,5 +109,21 @@ func proceed(f facts) verdict {
 	if f.recorded != f.gate.Servers {
 		return verdict{action: reopen}
 	}
+	// An error of the server's own, such as a lack of memory, strikes a view by chance unless it keeps doing so.
+	if f.thrown != nil && len(blamed(f.fed, f.thrown.Error())) > 0 && (database.IsAboutRows(f.thrown) || f.failures >= patientFailures) {
+		return verdict{action: skip}
+	}
 	return verdict{action: insert}
+}
+
+const patientFailures = 5
+
+// blamed returns the DBA's own tables that an error leaves without the batch.
+func blamed(fed []ledger.FedTable, thrown string) (tables []string) {
+	for _, table := range fed {
+		if len(table.OwnViews) > 0 && slices.ContainsFunc(append([]string{table.Name}, table.OwnViews...), func(name string) bool { return database.Names(thrown, name) }) {
+			tables = append(tables, table.Name)
+		}
+	}
+	return tables
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
+
 	"skyhouse/loader/internal/common/ledger"
 )
 
@@ -28,6 +30,13 @@ func TestDecide(t *testing.T) {
 		shardAdded     fact = func(f *facts) { f.own.BegunLayout = "weights 1:1" }
 		windowHasMoved fact = func(f *facts) { f.windows.Passed = true }
 	)
+	throws := func(code int32, view string, times int) fact {
+		return func(f *facts) {
+			f.thrown, f.failures = &clickhouse.Exception{Code: code, Message: "while pushing to view obs_dw." + view}, times
+			f.fed = []ledger.FedTable{{Name: "mine", OwnViews: []string{"mine_mv"}}, {Name: "dwd_trace_sql"}}
+		}
+	}
+	refills := func(f *facts) { f.refills = true }
 	rival := func(history ledger.History, rows ledger.Rows, age time.Duration) fact {
 		return func(f *facts) {
 			f.rivals = append(f.rivals, standing{ledger.Key{LoadedAt: now.Add(-age)}, history, rows})
@@ -73,11 +82,18 @@ func TestDecide(t *testing.T) {
 		{"the records of a begun batch are gone", []fact{begun, recordsGone}, stop},
 		{"the replica has tokens without their rows", []fact{begun, replicaLags}, wait},
 		{"the rows would go to other shards", []fact{begun, shardAdded}, stop},
-		{"a table may have forgotten the token", []fact{begun, windowHasMoved}, stop},
+		{"a table may have forgotten the token: send what has not landed", []fact{begun, hasRows, windowHasMoved}, insert},
+
+		{"a DBA's view throws", []fact{begun, throws(6, "mine_mv", 1)}, skip},
+		{"a built-in view throws", []fact{begun, throws(6, "dwd_trace_sql_mv", 9)}, insert},
+		{"memory ran out in a DBA's view", []fact{begun, throws(241, "mine_mv", 1)}, insert},
+		{"it keeps running out there", []fact{begun, throws(241, "mine_mv", 5)}, skip},
+		{"a finished batch lacks records: send those", []fact{done, refills, windowHasMoved}, insert},
+		{"but not under a hold", []fact{done, begun, refills, draining}, hold},
 
 		{"ClickHouse was upgraded: send what has not landed", []fact{begun, tokensLost, hasRows, windowHasMoved}, insert},
 		{"upgraded, and rows may still land", []fact{begun, tokensLost, inserting}, wait},
-		{"upgraded, and nothing landed", []fact{begun, tokensLost}, abandon},
+		{"upgraded, and nothing landed", []fact{begun, tokensLost}, insert},
 		{"upgraded, and what landed has expired", []fact{begun, tokensLost, hasRows, rowsExpired}, stop},
 	} {
 		f := facts{now: now}

@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -22,7 +23,16 @@ type facts struct {
 	windows ledger.Windows
 	// obstacle says why the source cannot give the batch's records again.
 	obstacle string
+	// refills says that the batch is done and marked short, and its records have been read again.
+	refills bool
+	// thrown is the error of our last insert, which has failed that many times. fed is read once it has.
+	thrown   error
+	failures int
+	fed      []ledger.FedTable
 }
+
+// tokenIsVoid reports whether a table may take the batch again although it has it.
+func (f facts) tokenIsVoid() bool { return f.own.TokensLost || f.windows.Passed }
 
 // A standing is how far a batch has got.
 type standing struct {
@@ -31,12 +41,24 @@ type standing struct {
 	ledger.Rows
 }
 
-// look reads the facts. A new batch that meets nothing takes two queries.
-func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attempt) (f facts, err error) {
-	f = facts{recorded: attempt.Servers, own: standing{Key: b.Key()}}
+// look adds to what the writer knows. A new batch that meets nothing takes two queries.
+func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attempt, f facts) (_ facts, err error) {
+	f.recorded, f.own = attempt.Servers, standing{Key: b.Key()}
 	// Under a hold the other views may be half replaced.
-	if f.gate, f.own.History, err = w.Ledger.Read(ctx, f.own.Key, attempt.ID); err != nil || f.own.Ended() || f.gate.Holds(f.own.History) {
+	if f.gate, f.own.History, err = w.Ledger.Read(ctx, f.own.Key, attempt.ID); err != nil || f.gate.Holds(f.own.History) {
 		return f, err
+	}
+	if f.thrown != nil {
+		if f.fed, err = w.Ledger.FedTables(ctx); err != nil {
+			slog.Warn("cannot tell whether the view that fails is built in", "err", err)
+		}
+	}
+	if f.refills {
+		f.own.Rows, err = w.Ledger.Rows(ctx, f.own.Key, attempt.ID)
+		return f, err
+	}
+	if f.own.Ended() {
+		return f, nil
 	}
 	f.now = w.Ledger.Now()
 	if f.rivals, err = w.lookAtRivals(ctx, b); err != nil || !f.own.Begun {
@@ -45,7 +67,7 @@ func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attemp
 	if f.windows, err = w.Ledger.Windows(ctx, f.own.BegunAt); err != nil {
 		return f, err
 	}
-	if f.own.TokensLost || slices.ContainsFunc(f.rivals, standing.Unfinished) {
+	if f.tokenIsVoid() || slices.ContainsFunc(f.rivals, standing.Unfinished) {
 		f.own.Rows, err = w.Ledger.Rows(ctx, f.own.Key, attempt.ID)
 	}
 	return f, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/ledger"
@@ -14,10 +15,10 @@ import (
 type Source interface {
 	// Owns reports whether this source is the one to finish a batch.
 	Owns(ledger.Batch) bool
-	// Reread adds exactly the batch's records to the writer's buffer, or says why it no longer has them all.
+	// Reread adds the batch's records to the writer's buffer, and says why if it no longer has them all.
 	Reread(context.Context, ledger.Batch) (obstacle string, err error)
 	// Delivered is told of the batch in the buffer, once every table has it.
-	Delivered(rejections map[string]uint64)
+	Delivered(rejections Rejections)
 }
 
 // Recover finishes the batches that earlier runs left, and must come before a source forms new ones.
@@ -37,6 +38,27 @@ func (w *Writer) Recover(ctx context.Context, source Source, announced ...ledger
 		if err := w.recover(ctx, source, leftover); errors.Is(err, ErrReadAnew) {
 			slog.Warn("dropping the intent of a batch that reached no table", "batch", leftover.ID(), "reason", err)
 		} else if err != nil {
+			return err
+		}
+	}
+	return w.Refill(ctx, source)
+}
+
+// Refill sends what the tables lack of the finished batches that are marked short. What the source no longer has is a gap.
+func (w *Writer) Refill(ctx context.Context, source Source) error {
+	short, err := backoff.Value(ctx, "ledger", func() ([]ledger.Batch, error) { return w.Ledger.Short(ctx) })
+	if err != nil {
+		return err
+	}
+	for _, b := range slices.DeleteFunc(short, func(b ledger.Batch) bool { return !source.Owns(b) }) {
+		slog.Info("loading again what the tables lack of a batch", "batch", b.ID())
+		w.Buffer.Reset()
+		d := &delivery{Writer: w, known: facts{refills: true}, outcome: ledger.Attempt{Mark: ledger.Refilled}}
+		if d.outcome.Error, err = source.Reread(ctx, b); err != nil {
+			return err
+		}
+		w.Buffer.Batch = b
+		if _, err := d.run(ctx); err != nil {
 			return err
 		}
 	}
@@ -72,11 +94,10 @@ func (w *Writer) recover(ctx context.Context, source Source, leftover ledger.Bat
 
 // giveUp acts on a batch whose records cannot be read again.
 func (w *Writer) giveUp(ctx context.Context, leftover ledger.Batch, obstacle string) error {
-	f, err := w.look(ctx, leftover, ledger.Attempt{})
+	f, err := w.look(ctx, leftover, ledger.Attempt{}, facts{obstacle: obstacle})
 	if err != nil {
 		return err
 	}
-	f.obstacle = obstacle
 	v := decide(f)
 	if v.action == hold {
 		v.action = wait

@@ -21,12 +21,17 @@ import (
 type Summary struct {
 	Records       uint64
 	AlreadyLoaded uint64
-	Rejected      map[string]uint64
+	// Unsure counts those that have landed, and of which it is not known whether they were set aside.
+	Unsure   uint64
+	Rejected map[string]uint64
 }
 
 // Add counts a delivered batch.
-func (s *Summary) Add(records int, rejections map[string]uint64) {
+func (s *Summary) Add(records int, rejections deliver.Rejections) {
 	s.Records += uint64(records)
+	if rejections == nil {
+		s.Unsure += uint64(records)
+	}
 	for reason, count := range rejections {
 		if s.Rejected == nil {
 			s.Rejected = map[string]uint64{}
@@ -89,7 +94,7 @@ func (f *fileLoad) Reread(ctx context.Context, b ledger.Batch) (obstacle string,
 }
 
 // Delivered counts a replayed batch.
-func (f *fileLoad) Delivered(rejections map[string]uint64) {
+func (f *fileLoad) Delivered(rejections deliver.Rejections) {
 	f.replayed = append(f.replayed, f.Buffer.Ranges[0].Offsets)
 	f.count(rejections)
 }
@@ -158,7 +163,7 @@ func (f *fileLoad) add(record input.Record, offset int64) {
 }
 
 // count adds the batch in the buffer to the summary.
-func (f *fileLoad) count(rejections map[string]uint64) {
+func (f *fileLoad) count(rejections deliver.Rejections) {
 	f.Summary.Add(f.Buffer.Rows(), rejections)
 	if f.Progress != nil {
 		f.Progress(f.Buffer.Ranges[0].End, f.total)

@@ -42,10 +42,11 @@ func fetch(ctx context.Context, client *kgo.Client, partition ledger.Partition, 
 	if err != nil {
 		return nil, err
 	}
+	base, _ := splitStream(partition.Stream)
 	switch err := metadata.Topics[partition.Topic].Err; {
 	case err != nil && !errors.Is(err, kerr.UnknownTopicOrPartition):
 		return nil, err
-	case err != nil, streamOf(metadata, partition.Topic) != partition.Stream: // The same offset would be another record.
+	case err != nil, streamOf(metadata, partition.Topic) != base: // The same offset would be another record.
 		return nil, ErrGone
 	}
 	client.AddConsumePartitions(map[string]map[int32]kgo.Offset{partition.Topic: {partition.Number: kgo.NewOffset().At(offset)}})

@@ -29,7 +29,9 @@ type note struct {
 
 // A trail lets the next owner test a commit against the ledger. A database may be restored or made again under a group that stays.
 type trail struct {
-	Start int64 `json:"start"` // Where the group began, or where an operator put it.
+	// Start is where the group began, or where an operator put it. From is how far the ledger went then.
+	Start int64 `json:"start"`
+	From  int64 `json:"from,omitempty"`
 	// Loaded is the end of the last range that the ledger had, at the time At in epoch seconds.
 	Loaded int64 `json:"loaded,omitempty"`
 	At     int64 `json:"at,omitempty"`
@@ -48,11 +50,12 @@ func readNote(metadata string) (n note, ours bool) {
 }
 
 // intentOf returns the commits that announce a batch.
-func intentOf(b ledger.Batch, cursors map[ledger.Partition]*cursor) map[ledger.Partition]commit {
+func (w *worker) intentOf(b ledger.Batch) map[ledger.Partition]commit {
 	commits := map[ledger.Partition]commit{}
 	id := b.ID()
 	for _, r := range b.Ranges {
-		commits[r.Partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records, new(cursors[r.Partition].trail)}}
+		partition := w.streams.partition(r.Topic, r.Number)
+		commits[partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records, new(w.cursors[partition].trail)}}
 	}
 	return commits
 }

@@ -112,7 +112,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching batch.
 		case errors.Is(err, errCaughtUp):
 			slog.Info("caught up")
 			return nil
-		case errors.Is(err, errTopicChanged), errors.Is(err, deliver.ErrReadAnew):
+		case errors.Is(err, errTopicChanged), errors.Is(err, errTruncated), errors.Is(err, deliver.ErrReadAnew):
 			slog.Warn("joining the group again", "reason", err)
 		default:
 			return err
@@ -180,7 +180,7 @@ func (s *session) inspect(ctx context.Context) error {
 		metrics.Lag.WithLabelValues(partition.Topic, strconv.Itoa(int(partition.Number))).Set(float64(max(extent.End-max(c.At, extent.First), 0)))
 		// Only a loader's own plain commit shows that no unfinished batch lies behind the offset.
 		n, ours := readNote(c.Metadata)
-		if !ours || n.Stream != partition.Stream || max(c.At, extent.First) < s.bounds[partition].End {
+		if !ours || !s.streams.isOf(n.Stream, partition.Topic) || max(c.At, extent.First) < s.bounds[partition].End {
 			caughtUp = false
 		}
 	}
@@ -190,7 +190,7 @@ func (s *session) inspect(ctx context.Context) error {
 	// A commit that the ledger does not bear out is no proof.
 	starts, err := s.readStarts(ctx, committed, extents)
 	for _, from := range starts {
-		caughtUp = caughtUp && from.why == ""
+		caughtUp = caughtUp && !from.lags && from.predecessor == ""
 	}
 	if err == nil && caughtUp {
 		return backoff.Permanent(errCaughtUp)

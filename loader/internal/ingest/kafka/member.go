@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -28,7 +29,7 @@ var errReassigned = errors.New("the partitions were assigned anew")
 type assignment struct {
 	// extents runs from the offset where reading starts to the end of the partition at that time.
 	extents map[ledger.Partition]ledger.Offsets
-	trails  map[ledger.Partition]trail
+	starts  map[ledger.Partition]start
 	intents []ledger.Batch
 }
 
@@ -98,7 +99,7 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 	if err != nil {
 		return nil, err
 	}
-	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, trails: map[ledger.Partition]trail{}, intents: wholeIntents(committed)}
+	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, starts: starts, intents: wholeIntents(committed)}
 	for topic, numbers := range offsets {
 		for number := range numbers {
 			partition := m.streams.partition(topic, number)
@@ -107,10 +108,12 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 				return nil, fmt.Errorf("%s has no partition %d yet", topic, number)
 			}
 			from := starts[partition]
-			from.report(partition)
-			extent.First = max(from.offset, m.bounds[partition].First)
-			a.extents[partition], a.trails[partition] = extent, from.trail
-			numbers[number] = kgo.NewOffset().At(extent.First)
+			if from.why != "" {
+				slog.Warn(from.why, "topic", topic, "partition", number, "offset", from.offset)
+			}
+			from.offset = max(from.offset, m.bounds[partition].First)
+			extent.First = from.offset
+			a.extents[partition], numbers[number] = extent, from.kafkaOffset()
 		}
 	}
 	m.mutex.Lock()

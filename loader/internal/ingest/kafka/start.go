@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"math"
@@ -8,7 +9,9 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 
+	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
 )
@@ -17,6 +20,9 @@ import (
 type start struct {
 	offset int64
 	trail  trail
+	lineage
+	// lags says that the commit is not the end of the matter: records before it must be loaded, or are lost.
+	lags bool
 	// why is set if the offset is not simply the loader's own commit.
 	why string
 	// gone is what should be loaded, and Kafka no longer has.
@@ -26,19 +32,34 @@ type start struct {
 // readStarts tests every commit against the ledger.
 func (s *session) readStarts(ctx context.Context, committed kadm.OffsetResponses, extents map[ledger.Partition]ledger.Offsets) (map[ledger.Partition]start, error) {
 	starts := map[ledger.Partition]start{}
-	for _, lane := range s.lanes {
+	for _, lane := range slices.CompactFunc(slices.Clone(s.lanes), func(a, b lane) bool { return a.Table == b.Table }) {
+		lineages, err := s.readLineages(ctx, lane, extents)
+		if err != nil {
+			return nil, err
+		}
 		claims := map[ledger.Partition]int64{}
-		for partition := range extents {
-			if _, done := starts[partition]; !done && slices.Contains(lane.topics, partition.Topic) {
-				claims[partition] = claimOf(commitOf(committed, partition))
-			}
+		for partition, l := range lineages {
+			claims[l.of(partition)] = claimOf(commitOf(committed, partition))
 		}
 		known, err := lane.Ledger.LoadedThrough(ctx, claims)
 		if err != nil {
 			return nil, err
 		}
-		for partition := range claims {
-			starts[partition] = startOf(partition, commitOf(committed, partition), extents[partition], known[partition], time.Now())
+		for partition, l := range lineages {
+			c, through := commitOf(committed, partition), known[l.of(partition)]
+			if l.predecessor != "" {
+				through = l.end
+			}
+			// A commit under an earlier identity holds up to the cut.
+			if c.note.Version != 0 && c.note.Stream != l.stream && s.streams.isOf(c.note.Stream, partition.Topic) {
+				if c.note.Stream != s.streams.withoutID(partition.Topic) {
+					c.offset = min(c.offset, l.end)
+				}
+				c.note.Stream, c.note.Trail = l.stream, &trail{Start: min(cmp.Or(c.note.Trail, &trail{}).Start, c.offset)}
+			}
+			from := startOf(l.of(partition), c, extents[partition], through, time.Now())
+			from.lineage = l
+			starts[partition] = from
 		}
 	}
 	return starts, nil
@@ -85,31 +106,49 @@ func startOf(partition ledger.Partition, c commit, extent ledger.Offsets, known 
 	case c.offset > extent.End:
 		return start{offset: extent.First, trail: trail{Start: extent.First}, why: "the commit is past the end of the partition, starting at the earliest offset"}
 	case !ours:
-		s.trail, s.why = trail{Start: c.offset}, "starting at an offset that another tool committed"
+		s.trail, s.why = trail{Start: c.offset, From: min(known, c.offset)}, "starting at an offset that another tool committed"
 	case known >= claimOf(c):
 	case s.trail.At > 0 && now.Sub(time.Unix(s.trail.At, 0)) > ledger.Remembers:
 	default:
-		s.offset, s.why = max(known, s.trail.Start), "the commit is ahead of the ledger, as after a restore: loading again what the database lacks"
+		s.offset, s.why = known, "the commit is ahead of the ledger, as after a restore: loading again what the database lacks"
+		if known >= s.trail.From { // Otherwise records from before the operator's choice are missing too.
+			s.offset = max(known, s.trail.Start)
+		}
 		if c.note.Trail == nil && known == 0 { // Nothing says where this group began.
 			s.offset = min(extent.First, c.offset)
 		}
-		s.trail.Loaded, s.trail.At = known, now.Unix()
+		s.trail.Loaded, s.trail.At, s.lags = known, now.Unix(), true
 	}
 	s.gone, s.offset = ledger.Offsets{First: s.offset, End: extent.First}, max(s.offset, extent.First)
+	s.lags = s.lags || s.gone.First < s.gone.End
 	return s
 }
 
-func (s start) report(partition ledger.Partition) {
-	if s.why != "" {
-		slog.Warn(s.why, "topic", partition.Topic, "partition", partition.Number, "offset", s.offset)
+// kafkaOffset lets the client notice by itself if the log is cut off before this offset.
+func (s start) kafkaOffset() kgo.Offset {
+	if s.epoch > 0 && s.offset == s.end {
+		return kgo.NewOffset().At(s.offset).WithEpoch(s.epoch - 1)
 	}
-	if s.gone.End > s.gone.First {
-		reportExpired(partition, s.gone)
-	}
+	return kgo.NewOffset().At(s.offset)
 }
 
-func reportExpired(partition ledger.Partition, gone ledger.Offsets) {
-	metrics.Skipped.WithLabelValues("expired").Add(float64(gone.End - gone.First))
-	slog.Error("offsets expired from Kafka before they were loaded",
-		"topic", partition.Topic, "partition", partition.Number, "first", gone.First, "last", gone.End-1)
+// recordGap tells the ledger of the offsets in gone that were never loaded.
+func (w *worker) recordGap(ctx context.Context, c *cursor, gone ledger.Offsets) error {
+	for gone.First = c.loaded.Skip(gone.First); gone.First < gone.End; gone.First = c.loaded.Skip(gone.First) {
+		gap := ledger.Range{Partition: c.partition, Offsets: gone}
+		if next := slices.IndexFunc(c.loaded, func(o ledger.Offsets) bool { return o.First > gone.First }); next >= 0 {
+			gap.End = min(gap.End, c.loaded[next].First)
+		}
+		metrics.Skipped.WithLabelValues("expired").Add(float64(gap.End - gap.First))
+		slog.Error("offsets expired from Kafka before they were loaded", "topic", gap.Topic, "partition", gap.Number, "first", gap.First, "last", gap.End-1)
+		err := backoff.Forever(ctx, "ledger", func() error {
+			return w.Ledger.Note(ctx, ledger.Batch{LoadedAt: w.Ledger.Now(), Ranges: []ledger.Range{gap}},
+				ledger.Attempt{Mark: ledger.Gap, Error: "they expired from Kafka"}, ledger.Abandoned)
+		})
+		if err != nil {
+			return err
+		}
+		gone.First = gap.End
+	}
+	return nil
 }

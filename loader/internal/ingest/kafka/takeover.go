@@ -28,19 +28,34 @@ func (w *worker) adopt(ctx context.Context, a *assignment) error {
 	if err := w.Recover(ctx, w, a.intents...); err != nil {
 		return err
 	}
-	starts := map[ledger.Partition]int64{}
+	from := map[ledger.Partition]int64{}
 	for partition, extent := range a.extents {
-		starts[partition] = extent.First
+		s := a.starts[partition]
+		if s.predecessor != "" {
+			if err := backoff.Forever(ctx, "ledger", func() error { return w.carryOver(ctx, partition, s.lineage) }); err != nil {
+				return err
+			}
+		}
+		if from[s.of(partition)] = extent.First; s.gone.First < s.gone.End {
+			from[s.of(partition)] = s.gone.First
+		}
 	}
-	loaded, err := backoff.Value(ctx, "ledger", func() (map[ledger.Partition]ledger.OffsetSet, error) { return w.Ledger.Loaded(ctx, starts) })
+	loaded, err := backoff.Value(ctx, "ledger", func() (map[ledger.Partition]ledger.OffsetSet, error) { return w.Ledger.Loaded(ctx, from) })
 	if err != nil {
 		return err
 	}
 	w.cursors = map[ledger.Partition]*cursor{}
 	for partition, extent := range a.extents {
-		c := &cursor{committed: -1, end: extent.End, limit: math.MaxInt64, loaded: loaded[partition], trail: a.trails[partition]}
+		s := a.starts[partition]
+		c := &cursor{
+			partition: s.of(partition), readThrough: s.end, epoch: s.epoch, trail: s.trail,
+			committed: -1, end: extent.End, limit: math.MaxInt64, loaded: loaded[s.of(partition)],
+		}
 		if w.bounds != nil {
 			c.limit = w.bounds[partition].End
+		}
+		if err := w.recordGap(ctx, c, s.gone); err != nil {
+			return err
 		}
 		c.skipLoaded(extent.First)
 		w.cursors[partition] = c
@@ -71,18 +86,23 @@ func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, e
 	starts := map[string]map[int32]kgo.Offset{}
 	open := map[ledger.Partition]ledger.Range{}
 	for _, r := range b.Ranges {
-		switch extent, exists := extents[r.Partition]; {
+		partition := w.streams.partition(r.Topic, r.Number)
+		switch extent, exists := extents[partition]; {
 		case !slices.Contains(w.topics, r.Topic):
 			return "", backoff.Permanent(fmt.Errorf("unfinished batch %s holds %s: read that topic too until the batch is finished", b.ID(), r))
-		case !exists:
-			return fmt.Sprintf("topic %s was deleted and made again", r.Topic), nil
+		case !exists || !w.streams.isOf(r.Stream, r.Topic):
+			obstacle = fmt.Sprintf("topic %s was deleted and made again", r.Topic)
+			continue
 		case r.First < extent.First || r.End > extent.End:
-			return fmt.Sprintf("%s expired from Kafka", r), nil
+			obstacle = fmt.Sprintf("%s expired from Kafka", r)
+			if r.First, r.End = max(r.First, extent.First), min(r.End, extent.End); r.First >= r.End {
+				continue
+			}
 		}
 		if starts[r.Topic] == nil {
 			starts[r.Topic] = map[int32]kgo.Offset{}
 		}
-		starts[r.Topic][r.Number], open[r.Partition] = kgo.NewOffset().At(r.First), r
+		starts[r.Topic][r.Number], open[partition] = kgo.NewOffset().At(r.First), r
 	}
 	client, err := kgo.NewClient(slices.Concat(w.options, []kgo.Opt{kgo.ConsumePartitions(starts), kgo.ConsumeResetOffset(kgo.NoResetOffset())})...)
 	if err != nil {
@@ -97,18 +117,19 @@ func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, e
 			return "", err
 		}
 		for record := range fetches.RecordsAll() {
-			r, wanted := open[w.streams.partition(record.Topic, record.Partition)]
-			if wanted && record.Offset < r.End {
+			partition := w.streams.partition(record.Topic, record.Partition)
+			r, wanted := open[partition]
+			if wanted && record.Offset < r.End && (r.Epoch == 0 || record.LeaderEpoch < r.Epoch) {
 				w.add(r.Partition, record)
 			}
 			if wanted && record.Offset >= r.End-1 {
-				delete(open, r.Partition)
+				delete(open, partition)
 				client.PauseFetchPartitions(map[string][]int32{r.Topic: {r.Number}})
 			}
 		}
 	}
-	if w.Buffer.ID() != b.ID() {
-		return "compaction removed some of its records from Kafka", nil
+	if obstacle == "" && w.Buffer.ID() != b.ID() {
+		obstacle = "compaction removed some of its records from Kafka, or an unclean leader election did"
 	}
-	return "", nil
+	return obstacle, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"skyhouse/loader/internal/common/ledger"
@@ -20,13 +21,32 @@ func (s streams) partition(topic string, number int32) ledger.Partition {
 	return ledger.Partition{Stream: s[topic], Topic: topic, Number: number}
 }
 
+// clusterKey holds the id of the cluster, which is the name of no topic.
+const clusterKey = ""
+
+// withoutID is the identity that a topic had before Kafka 2.8.
+func (s streams) withoutID(topic string) string { return s[clusterKey] + "/" + topic }
+
+// isOf reports whether a stream in the ledger is of the topic that has this name now.
+func (s streams) isOf(stream, topic string) bool {
+	base, _ := splitStream(stream)
+	return base == s[topic] || base == s.withoutID(topic)
+}
+
+// splitStream takes apart ID@GENERATION. A partition gets a new generation when Kafka reuses its offsets.
+func splitStream(stream string) (base string, generation int32) {
+	base, suffix, _ := strings.Cut(stream, "@")
+	number, _ := strconv.ParseInt(suffix, 10, 32)
+	return base, int32(number)
+}
+
 func (l *loader) readStreams(ctx context.Context) (streams, error) {
 	metadata, err := l.admin.Metadata(ctx, l.config.allTopics()...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read from Kafka at %s (%w): check --brokers, and the --kafka-tls and --kafka-sasl flags",
 			strings.Join(l.config.Brokers, ","), err)
 	}
-	found := streams{}
+	found := streams{clusterKey: metadata.Cluster}
 	for _, name := range l.config.allTopics() {
 		switch topic, listed := metadata.Topics[name]; {
 		case !listed || errors.Is(topic.Err, kerr.UnknownTopicOrPartition):

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +17,7 @@ import (
 	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
 	"skyhouse/loader/internal/ingest/batch"
+	"skyhouse/loader/internal/ingest/deliver"
 )
 
 // idlePoll is how often a worker without records looks for a new assignment.
@@ -38,13 +40,17 @@ type worker struct {
 
 // A cursor is a worker's place in one partition.
 type cursor struct {
-	next      int64 // All before it is loaded, or in the batch.
-	committed int64
-	end       int64 // Of the partition, as last seen.
-	limit     int64
-	time      time.Time
-	trail     trail
-	loaded    ledger.OffsetSet
+	partition ledger.Partition // As the ledger knows it.
+	// readThrough is the end of what has ever been read, and epoch that of its last record, as in ledger.Range.
+	readThrough int64
+	epoch       int32
+	next        int64 // All before it is loaded, or in the batch.
+	committed   int64
+	end         int64 // Of the partition, as last seen.
+	limit       int64
+	time        time.Time
+	trail       trail
+	loaded      ledger.OffsetSet
 }
 
 type fetched struct {
@@ -121,27 +127,38 @@ func (w *worker) fetch(ctx context.Context, wait time.Duration) error {
 				if errors.Is(p.Err, kerr.InvalidSessionTimeout) {
 					return fmt.Errorf("--session-timeout %s: %w", w.config.SessionTimeout, p.Err)
 				}
-				w.receive(w.streams.partition(topic.Topic, p.Partition), p)
+				if err := w.receive(ctx, w.streams.partition(topic.Topic, p.Partition), p); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
 }
 
-func (w *worker) receive(partition ledger.Partition, p kgo.FetchPartition) {
+func (w *worker) receive(ctx context.Context, partition ledger.Partition, p kgo.FetchPartition) error {
+	if errors.As(p.Err, new(*kgo.ErrDataLoss)) {
+		return errTruncated
+	}
 	if p.Err != nil && !errors.Is(p.Err, context.DeadlineExceeded) {
 		metrics.Retries.WithLabelValues("fetch").Inc()
 		slog.Warn("fetch failed, retrying", "topic", partition.Topic, "partition", partition.Number, "err", p.Err)
 	}
 	c := w.cursors[partition]
 	if c == nil || len(p.Records) == 0 {
-		return
+		return nil
 	}
-	if first := min(p.LogStartOffset, p.Records[0].Offset); first > c.next {
-		reportExpired(partition, ledger.Offsets{First: c.next, End: first})
+	for _, record := range p.Records {
+		if record.Offset < c.readThrough && c.epoch > 0 && record.LeaderEpoch+1 > c.epoch {
+			return errTruncated
+		}
+	}
+	if last := p.Records[len(p.Records)-1]; last.Offset >= c.readThrough {
+		c.readThrough, c.epoch = last.Offset+1, last.LeaderEpoch+1
 	}
 	c.end = p.LastStableOffset
 	w.unread = append(w.unread, fetched{partition, p.Records})
+	return w.recordGap(ctx, c, ledger.Offsets{First: c.next, End: min(p.LogStartOffset, p.Records[0].Offset, c.limit)})
 }
 
 // take moves unread records into the batch, and reports whether it can take more.
@@ -161,7 +178,7 @@ func (w *worker) take() bool {
 			}
 			if c.loaded.Contains(record.Offset) {
 				// A replay reads a whole range, so none may enclose offsets that are loaded.
-				if w.Buffer.Holds(f.partition) {
+				if w.Buffer.Holds(c.partition) {
 					return false
 				}
 				c.skipLoaded(record.Offset)
@@ -170,7 +187,7 @@ func (w *worker) take() bool {
 			if w.Buffer.Full() {
 				return false
 			}
-			w.add(f.partition, record)
+			w.add(c.partition, record)
 			c.next, c.time = record.Offset+1, record.Timestamp
 		}
 	}
@@ -181,9 +198,14 @@ func (w *worker) add(partition ledger.Partition, record *kgo.Record) {
 	if !record.Attrs.IsControl() {
 		w.Buffer.Add(batch.Record{
 			Partition: partition, Offset: record.Offset, Time: record.Timestamp, Value: record.Value,
-			JSON: slices.Contains(w.config.JSONLogTopics, record.Topic),
+			Epoch: record.LeaderEpoch + 1, JSON: w.isJSON(record),
 		})
 	}
+}
+
+// isJSON goes by the flags. Outside a group there are none.
+func (w *worker) isJSON(record *kgo.Record) bool {
+	return slices.Contains(w.config.JSONLogTopics, record.Topic) || w.member == nil && json.Valid(record.Value)
 }
 
 func (c *cursor) skipLoaded(from int64) {
@@ -222,7 +244,7 @@ func (w *worker) flush(ctx context.Context) error {
 		w.Buffer.Backlog, w.Buffer.LoadedThrough = w.backlog()
 		// The intent goes first. After a crash the next owner must send exactly these offsets,
 		// or ClickHouse sees a new token and every rollup counts the records twice.
-		if err := w.member.commit(ctx, w.assignment, intentOf(w.Buffer.Batch, w.cursors)); err != nil {
+		if err := w.member.commit(ctx, w.assignment, w.intentOf(w.Buffer.Batch)); err != nil {
 			return err
 		}
 		rejections, err := w.Deliver(ctx)
@@ -231,14 +253,14 @@ func (w *worker) flush(ctx context.Context) error {
 		}
 		w.Delivered(rejections)
 		for _, r := range w.Buffer.Ranges {
-			w.cursors[r.Partition].reached(r.End)
+			w.cursors[w.streams.partition(r.Topic, r.Number)].reached(r.End)
 		}
 	}
 	return w.advance(ctx)
 }
 
 // Delivered logs what was set aside.
-func (w *worker) Delivered(rejections map[string]uint64) {
+func (w *worker) Delivered(rejections deliver.Rejections) {
 	for reason, count := range rejections {
 		slog.Warn("records set aside in rejected_records", "reason", reason, "count", count, "batch", w.Buffer.ID())
 	}
@@ -266,7 +288,7 @@ func (w *worker) advance(ctx context.Context) error {
 	commits := map[ledger.Partition]commit{}
 	for partition, c := range w.cursors {
 		if c.next != c.committed {
-			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: partition.Stream, Trail: new(c.trail)}}
+			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: c.partition.Stream, Trail: new(c.trail)}}
 			c.committed = c.next
 		}
 	}

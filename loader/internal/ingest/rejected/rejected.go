@@ -26,7 +26,7 @@ const maxStarts = 20
 
 // Config says what to load again.
 type Config struct {
-	Reasons  []string         `name:"reason" placeholder:"REASON" help:"Take only the records with these reasons."`
+	Reasons  []string         `name:"reason" placeholder:"REASON" help:"Take only the records with these reasons. Without it, duplicates are left alone."`
 	Kafka    kafka.Connection `embed:"" group:"Kafka"`
 	Batching batch.Config     `embed:"" group:"Batches"`
 }
@@ -34,6 +34,7 @@ type Config struct {
 // A Summary counts what became of the records.
 type Summary struct {
 	Tried    uint64
+	Unsure   uint64            // Those of them of which it is not known whether they were set aside again.
 	Rejected map[string]uint64 // Those of them that were set aside again, by reason.
 	Left     map[string]uint64 // Those that could not be tried, by reason and obstacle.
 }
@@ -106,6 +107,9 @@ func (l *lane) retryAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if len(l.Reasons) == 0 {
+			rejections = slices.DeleteFunc(rejections, func(r rejection) bool { return r.Reason == "duplicate" })
+		}
 		if err := l.retry(ctx, rejections); err != nil {
 			return err
 		}
@@ -166,9 +170,12 @@ func (l *lane) Reread(ctx context.Context, b ledger.Batch) (obstacle string, err
 }
 
 // Delivered counts the batch in the buffer.
-func (l *lane) Delivered(rejections map[string]uint64) {
+func (l *lane) Delivered(rejections deliver.Rejections) {
 	l.delivered[l.Buffer.ID()] = true
 	l.Tried += uint64(l.Buffer.Rows())
+	if rejections == nil {
+		l.Unsure += uint64(l.Buffer.Rows())
+	}
 	for reason, count := range rejections {
 		l.Rejected[reason] += count
 	}

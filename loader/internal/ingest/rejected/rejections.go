@@ -56,7 +56,7 @@ func (l *lane) groups(ctx context.Context) ([][]string, error) {
 	err := l.conn.Select(ledger.OnReplica(ctx), &origins, `
 		SELECT batch_id, count() AS records, sum(length(content) + 200) AS bytes
 		FROM rejected_records
-		WHERE landing_table = $1 AND (empty($2) OR has($2, reason)) AND loaded_at < fromUnixTimestamp64Milli(toInt64($3))
+		WHERE landing_table = $1 AND if(empty($2), reason != 'duplicate', has($2, reason)) AND loaded_at < fromUnixTimestamp64Milli(toInt64($3))
 		GROUP BY batch_id
 		ORDER BY min(loaded_at), batch_id`, l.Table, l.Reasons, l.began.UnixMilli())
 	if err != nil {

@@ -67,7 +67,7 @@ func (t *tablePlan) schedule(m move) {
 	if r, touched := t.stored[name]; touched {
 		changes = r.OwnChanges
 	}
-	if lost := snapshot.Overwritten(changes, m.SQL); len(lost) > 0 && !t.Overwrite {
+	if lost := snapshot.Overwritten(changes, m.SQL); len(lost) > 0 && !t.Overwrite && !isUpgrade(m) {
 		t.refuse("%s would overwrite the %s of %s, changed on the server: see `skyhouse migrate status`, and add --overwrite to go on", m.Path, strings.Join(lost, " and "), name)
 	}
 	if movesParts(t.Tables[name]) && m.SQL.Alters("MODIFY TTL", "REMOVE TTL") && !movesParts(m.SQL) && !t.Overwrite {
@@ -91,9 +91,12 @@ func (t *tablePlan) withRows(name string) sqltext.Statement {
 	return sqltext.Statement{}
 }
 
-// mayTouchRows lets a new database run a history that has drops in it. An upgrade's own migrations lose nothing.
+// isUpgrade reports whether a migration is a built-in one going up. Those lose nothing, and change only what they bring.
+func isUpgrade(m move) bool { return m.Origin == sqlfiles.BuiltIn && !m.isDown() }
+
+// mayTouchRows lets a new database run a history that has drops in it.
 func (t *tablePlan) mayTouchRows(m move) bool {
-	if m.Origin == sqlfiles.BuiltIn && !m.isDown() {
+	if isUpgrade(m) {
 		return false
 	}
 	return t.IsMigrated() || slices.ContainsFunc(m.SQL.Mentions(t.Name), func(name string) bool { return t.Tables.Has(name) || strings.Contains(name, ".") })

@@ -1,0 +1,191 @@
+// Package repair mends what the checks find, while loading goes on.
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"skyhouse/loader/internal/admin/catalog"
+	"skyhouse/loader/internal/admin/health"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/rebuild"
+	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
+	"skyhouse/loader/internal/common/terminal"
+)
+
+// A Run is one round of repairs.
+type Run struct {
+	Nodes *nodes.Set
+	Say   func(line string)
+	// Refill loads again from Kafka what is marked short for a landing table. It may be nil.
+	Refill func(ctx context.Context, landingTable string) error
+	// Unattended leaves alone what a person should decide: older days, and the tables behind a DBA's own views.
+	Unattended bool
+	// Unrepaired is why the last table that could not be mended was not.
+	Unrepaired error
+}
+
+func (r *Run) say(format string, args ...any) {
+	r.Say(terminal.Printable(fmt.Sprintf(format, args...)))
+}
+
+// AwaitBatches gives the loaders a minute to finish the batches that they have formed so far.
+func (r *Run) AwaitBatches(ctx context.Context) error {
+	for began := time.Now(); time.Since(began) < time.Minute; {
+		if unfinished, _, err := ledger.Pending(ctx, r.Nodes.Up()[0].FrontConn, began.UnixMilli()); unfinished == "" || err != nil {
+			return err
+		}
+		if err := backoff.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tables rebuilds each table and day that the checks name, once, and returns what they say afterwards.
+// It checks again after each, since one fault can explain the findings in the tables behind it.
+func (r *Run) Tables(ctx context.Context) (health.Results, error) {
+	front := r.Nodes.Up()[0].FrontConn
+	if err := r.removeSetAside(ctx); err != nil {
+		return nil, err
+	}
+	order, err := r.order(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tried := map[[2]string]bool{}
+	for {
+		results, err := health.CheckAll(ctx, front)
+		if err != nil {
+			return nil, err
+		}
+		left := slices.DeleteFunc(results.Findings(), func(f health.Finding) bool {
+			place, isFed := order[f.Table]
+			isOld := f.Day < time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
+			return tried[[2]string{f.Table, f.Day}] || !isFed || r.Unattended && (isOld || place == ownTables)
+		})
+		if len(left) == 0 {
+			return results, nil
+		}
+		next := slices.MinFunc(left, func(a, b health.Finding) int { return cmp.Compare(order[a.Table], order[b.Table]) })
+		tried[[2]string{next.Table, next.Day}] = true
+		if err := r.mend(ctx, next, order[next.Table]); err != nil {
+			r.Unrepaired = err
+			r.say("not repaired: %s, %s: %v", next.Table, next.Day, err)
+		} else {
+			r.say("repaired: %s, %s", next.Table, next.Day)
+		}
+	}
+}
+
+// Tables are mended in this order, since each kind is rebuilt from those before it.
+const (
+	landingTables = iota
+	detailTables
+	derivedTables
+	ownTables
+)
+
+func (r *Run) order(ctx context.Context) (map[string]int, error) {
+	order := map[string]int{}
+	for _, landing := range ledger.LandingTables {
+		fed, err := r.ledger(landing).FedTables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, table := range fed {
+			switch {
+			case table.Name == landing:
+				order[table.Name] = landingTables
+			case len(table.OwnViews) > 0:
+				order[table.Name] = ownTables
+			case table.IsDerived:
+				order[table.Name] = derivedTables
+			default:
+				order[table.Name] = detailTables
+			}
+		}
+	}
+	return order, nil
+}
+
+func (r *Run) ledger(landingTable string) *ledger.Ledger {
+	return ledger.New(r.Nodes.Up()[0].FrontConn, landingTable)
+}
+
+func (r *Run) mend(ctx context.Context, finding health.Finding, place int) error {
+	day, err := time.Parse(time.DateOnly, finding.Day)
+	if err != nil {
+		return errors.New("the check names no day")
+	}
+	if place <= detailTables {
+		if err := r.dropCopies(ctx, finding.Table, day); err != nil {
+			return err
+		}
+	}
+	_, err = rebuild.Run(ctx, r.Nodes, rebuild.Request{
+		Table: finding.Table, Days: rebuild.Days{First: day, Last: day},
+		ChunkRows: rebuild.DefaultChunkRows, Patience: time.Minute, Report: func(rebuild.Result) {},
+	})
+	if err != nil || !slices.Contains(ledger.LandingTables, finding.Table) {
+		return err
+	}
+	return r.loadAgain(ctx, finding.Table, day)
+}
+
+// dropCopies removes rows that are there twice, as after a power loss that took a token and left its part.
+// A rebuild would keep them, since it reads these tables' own rows.
+func (r *Run) dropCopies(ctx context.Context, table string, day time.Time) error {
+	for _, node := range r.shards() {
+		tables, err := catalog.Read(ctx, node.Conn, "", table)
+		if columns := tables.Find(table).ColumnNames(""); err == nil && slices.Contains(columns, "kafka_offset") {
+			err = node.Conn.Exec(ctx, "OPTIMIZE TABLE "+database.Identifier(table)+" PARTITION ? FINAL DEDUPLICATE BY * EXCEPT (not_after)", day.Format(time.DateOnly))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadAgain marks the batches whose records no other table could give back, and has them read from their source.
+func (r *Run) loadAgain(ctx context.Context, landingTable string, day time.Time) error {
+	l := r.ledger(landingTable)
+	batches, err := l.Unlanded(ctx, day)
+	if err != nil || len(batches) == 0 {
+		return err
+	}
+	derived, _, err := derivedAndOwn(ctx, l)
+	for _, b := range batches {
+		if err == nil {
+			err = l.Note(ctx, b, ledger.Attempt{Mark: ledger.Short, MissedTables: derived, Error: "they were lost, and loaded again"}, ledger.Done)
+		}
+	}
+	if err == nil && r.Refill != nil {
+		err = r.Refill(ctx, landingTable)
+	}
+	if err != nil {
+		return err
+	}
+	if batches, err = l.Short(ctx); len(batches) > 0 {
+		return fmt.Errorf("%d batches must be read again, such as %s: start a loader on that topic, or load that file again", len(batches), batches[0].Ranges[0])
+	}
+	return err
+}
+
+// derivedAndOwn lists the built-in tables behind the detail, and the DBA's own materialized views.
+func derivedAndOwn(ctx context.Context, l *ledger.Ledger) (derived, ownViews []string, err error) {
+	fed, err := l.FedTables(ctx)
+	for _, table := range fed {
+		if ownViews = append(ownViews, table.OwnViews...); table.IsDerived {
+			derived = append(derived, table.Name)
+		}
+	}
+	return derived, ownViews, err
+}

@@ -1,0 +1,1 @@
+ALTER TABLE loader_attempts RESET SETTING fsync_after_insert, fsync_part_directory

@@ -1,0 +1,1 @@
+ALTER TABLE ods_trace_segment RESET SETTING enable_block_number_column
