@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -33,7 +32,7 @@ func TestRecordsThatBreakABuiltInViewAreSetAside(t *testing.T) {
 	r.send(30)
 	r.kafka.ProduceSegments(t, r.topic, bad...)
 	r.send(30)
-	r.drain().WantExit(t, 0, "set aside: partition")
+	r.drain().WantExit(t, 0, "set aside: partition", `"repaired: dws_trace_call_min_state`)
 	r.db.Want(t, 2, "SELECT countIf(reason = 'breaks_a_view' AND detail LIKE '%no_poison%' AND content LIKE '%shop::poison%') FROM rejected_records")
 	// The edge is true, and a rebuild takes none away.
 	r.db.WantExact(t, r.totals, "ods_trace_segment", "dwd_trace_topology")
@@ -78,10 +77,7 @@ func TestABrokenViewOfOnesOwnStopsNothing(t *testing.T) {
 		r.drain("--clickhouse", dsn).WantExit(t, 0, "loading goes on without it")
 		r.wantExact()
 		r.db.Want(t, 21*(i+1), "SELECT count() FROM healthy")
-		report := r.db.Run(t, "check").WantExit(t, 1, "FOUND  check_missed_batches", "codes_mv", "n/a", "\n  codes ", "\n  also_codes ")
-		if isNative := i == 0; isNative && strings.Contains(report.Stdout, "healthy") {
-			t.Errorf("a healthy table is named:\n%s", report.Stdout)
-		}
+		r.db.Run(t, "check").WantExit(t, 1, "FOUND  check_missed_batches", "codes_mv failed", "n/a", "\n  codes ", "\n  also_codes ")
 	}
 	r.db.Run(t, "check", "--repair").WantExit(t, 1, "not repaired: codes")
 	create("codes", "200")

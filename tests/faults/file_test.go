@@ -108,3 +108,33 @@ func TestUnfinishedBatchThatMayHaveLeftTheWindow(t *testing.T) {
 	r.drain().WantExit(t, 0, batch, "forgot the token")
 	r.wantExact()
 }
+
+func TestAbandonAfterTheLandingRowsExpired(t *testing.T) {
+	r := newRig(t, 1)
+	batch := r.leaveUnfinished(60)
+	r.db.Exec(t, "TRUNCATE TABLE ods_trace_segment")
+	r.db.MustRun(t, "abandon", batch).WantExit(t, 0, "60 of its 60 records", "None of the batch will be read again")
+}
+
+func TestAbandonABatchThatWasTriedUnderTwoFileNames(t *testing.T) {
+	r := newRig(t, 1)
+	file := r.writeFile(10)
+	defer r.breakTable()()
+	for _, name := range []string{file + ".first", file + ".second"} {
+		harness.Must(t, os.Link(file, name))
+		process := r.db.Command("load", name).Start(t)
+		process.WaitLog(t, "out_of_order")
+		process.Terminate(t)
+	}
+	r.db.MustRun(t, "abandon", r.db.Scalar(t, "SELECT batch_id FROM unfinished_batches")).WantExit(t, 0, "10 of its 10 records")
+}
+
+func TestFileThatShrinksWhileItLoads(t *testing.T) {
+	r := newRig(t, 1)
+	file := r.writeFile(10)
+	process, opening := r.stallLoadAt(harness.OpenRequest, file)
+	r.db.MustRun(t, "load", file, "--batch-rows", "5")
+	harness.Must(t, os.Truncate(file, 0))
+	opening.Release()
+	process.Wait(t).WantExit(t, 1, "it had 10 records and now has 0")
+}

@@ -54,6 +54,7 @@ func TestRepairReadsLostRowsFromKafka(t *testing.T) {
 	// A table that has lost its token takes a replay again.
 	for _, table := range []string{"ods_trace_segment", "dwd_trace_segment"} {
 		r.db.Exec(t, "CREATE TABLE twin AS "+table)
+		r.db.Exec(t, "ALTER TABLE twin DROP CONSTRAINT IF EXISTS before_deadline")
 		r.db.Exec(t, "INSERT INTO twin SELECT * FROM "+table+" WHERE kafka_offset < 20 SETTINGS async_insert = 0")
 		r.db.Exec(t, "ALTER TABLE "+table+" ATTACH PARTITION ? FROM twin", r.db.Scalar(t, "SELECT max(_partition_value.1) FROM twin"))
 		r.db.Exec(t, "DROP TABLE twin")

@@ -22,6 +22,7 @@ import (
 var (
 	soakSeed     = uint64(setting("SOAK_SEED", 1))
 	soakFaults   = setting("SOAK_FAULTS", 100)
+	soakReplicas = setting("SOAK_REPLICAS", 0) > 0
 	soakSegments = setting("SOAK_SEGMENTS", 1_000_000)
 )
 
@@ -40,11 +41,30 @@ type soak struct {
 	sent    int
 	sends   uint64
 	dealt   map[string]int
+	// unusable counts, by reason, the records that must be rejected.
+	unusable map[string]int
+	earlier  []*traffic.Segment // Sent again with the next traffic.
+
+	// Only with replicas. The loaders connect to the first.
+	cluster   *harness.Cluster
+	zooKeeper *harness.ZooKeeper
 }
 
 func TestSoak(t *testing.T) {
-	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{})
-	s := &soak{rig: newRigOn(t, server.Migrated(t), harness.NewKafka(t), 12), random: rand.New(rand.NewPCG(soakSeed, 0)), dealt: map[string]int{}}
+	s := &soak{random: rand.New(rand.NewPCG(soakSeed, 0)), dealt: map[string]int{}, unusable: map[string]int{}}
+	var db *harness.Database
+	if soakReplicas {
+		s.zooKeeper = harness.StartZooKeeper(t)
+		options := sandbox.ClickHouseOptions{Release: harness.FullRelease(), ServerXML: s.zooKeeper.ClientXML()}
+		s.cluster = harness.NewClusterOf(t, 2, options, harness.Shard{Weight: 1, Replicas: []int{0, 1}})
+		db = s.cluster.Migrated(t)
+	} else {
+		db = harness.NewClickHouse(t, sandbox.ClickHouseOptions{}).Migrated(t)
+	}
+	s.rig = newRigOn(t, db, harness.NewKafka(t), 12)
+	// Its edge is there before any poison brings it.
+	s.sendSegments(traffic.New("shop::poison").Segment())
+	s.stored().Exec(t, "ALTER TABLE dwd_trace_sql ADD CONSTRAINT no_poison CHECK service_name != 'poison'")
 	for slot := range s.loaders {
 		s.replace(slot)
 	}
@@ -53,6 +73,9 @@ func TestSoak(t *testing.T) {
 		slices.Repeat([]string{"kill -9 of a loader"}, 8), slices.Repeat([]string{"connection cut"}, 7), slices.Repeat([]string{"loader frozen"}, 3),
 		slices.Repeat([]string{"SIGTERM", "view failing", "kill -9 of ClickHouse"}, 2), []string{"broker restart"},
 	)
+	if soakReplicas {
+		deck = append(deck, "kill -9 of the other replica", "kill -9 of ZooKeeper")
+	}
 	for n := range soakFaults {
 		if n%len(deck) == 0 {
 			s.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
@@ -64,8 +87,15 @@ func TestSoak(t *testing.T) {
 		t.Logf("%s %d: %s, loader %d, %s", time.Now().Format(time.TimeOnly), n+1, fault, slot, step)
 		s.strike(fault, slot, s.catch(slot, step))
 		s.dealt[fault]++
+		if n%100 == 12 {
+			s.sendUnusable("breaks_a_view", poison())
+		}
 	}
 	s.awaitCaughtUp()
+	// The loaders may still be repairing.
+	for deadline := time.Now().Add(20 * time.Minute); s.db.Run(t, "check").ExitCode != 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Second)
+	}
 	for _, l := range s.loaders {
 		l.Terminate(t).WantExit(t, 0)
 	}
@@ -81,6 +111,25 @@ func (s *soak) produce(count int) {
 	s.totals.Add(segments...)
 	s.kafka.ProduceSegments(s, s.topic, segments...)
 	s.sent += count
+	s.sendUnusable("duplicate", segments[s.random.IntN(count):][:1]...)
+	s.sendUnusable("duplicate", s.earlier...)
+	s.earlier = segments[:count/200]
+	s.sendUnusable("no_service", traffic.New("").Segment())
+	s.kafka.Produce(s, s.topic, []byte{0xff, 0xff})
+	s.unusable["undecodable"]++
+}
+
+func (s *soak) sendUnusable(reason string, segments ...*traffic.Segment) {
+	s.kafka.ProduceSegments(s, s.topic, segments...)
+	s.unusable[reason] += len(segments)
+}
+
+// stored is the database that has the tables, on the first replica.
+func (s *soak) stored() *harness.Database {
+	if soakReplicas {
+		return s.cluster.Local(s.db, 0)
+	}
+	return s.db
 }
 
 // catch sends one fault's share of the traffic, and more until the loader is held at the step.
@@ -124,7 +173,7 @@ func (s *soak) strike(fault string, slot int, trap *harness.Trap) {
 		l.Wait(s).WantExit(s, 0)
 		s.replace(slot)
 	case "view failing":
-		mend := s.breakTable()
+		mend := s.stored().BreakRollup(s)
 		trap.Cut()
 		s.produce(48)
 		s.awaitLogged("out_of_order")
@@ -135,6 +184,16 @@ func (s *soak) strike(fault string, slot int, trap *harness.Trap) {
 		time.Sleep(time.Duration(s.random.IntN(300)) * time.Millisecond) // Somewhere in the insert.
 		s.db.Server.Kill()
 		harness.Must(s, s.db.Server.Restart())
+	case "kill -9 of the other replica":
+		trap.Release()
+		s.cluster.Nodes[1].Kill()
+		s.awaitCaughtUp()
+		harness.Must(s, s.cluster.Nodes[1].Restart())
+	case "kill -9 of ZooKeeper":
+		s.awaitStarted()
+		trap.Release()
+		s.zooKeeper.Kill()
+		s.zooKeeper.Start()
 	case "broker restart":
 		s.awaitStarted()
 		s.kafka.Stop()
@@ -167,29 +226,27 @@ func (s *soak) awaitLogged(text string) {
 	})
 }
 
-// judge excuses only what ClickHouse itself lost: rows that another table has, and that `check` reports.
+// judge excuses nothing: whatever ClickHouse lost in a crash, the loaders must have repaired.
 func (s *soak) judge() {
-	differences, report := s.db.Differences(s, s.totals), s.db.Run(s, "check")
-	_, landingDiffers := differences["ods_trace_segment"]
-	_, detailDiffers := differences["dwd_trace_segment"]
-	var lost, doubled, lostByClickHouse int64
-	for table, difference := range differences {
-		doubled += difference.Doubled
-		if difference.Doubled == 0 && (!landingDiffers || !detailDiffers) && strings.Contains(report.Stdout, "\n  "+table+" ") {
-			lostByClickHouse += difference.Lost
-			s.Logf("%s lacks %d rows after a crash of ClickHouse, and check says so", table, difference.Lost)
-			continue
+	databases := []*harness.Database{s.stored()}
+	if soakReplicas {
+		databases = append(databases, s.cluster.Local(s.db, 1))
+		databases[1].WaitFor(s, 0, "SELECT sum(queue_size + log_max_index + 1 - log_pointer) FROM system.replicas WHERE log_max_index > 0")
+	}
+	for _, db := range databases {
+		db.WantExact(s, s.totals, "ods_trace_segment")
+		landed := s.sent + 1
+		for reason, count := range s.unusable {
+			db.Want(s, count, "SELECT count() FROM ods_rejected WHERE reason = ?", reason)
+			landed += count
 		}
-		lost += difference.Lost
-		s.Errorf("%s: %d lost, %d doubled:\n%.1500s", table, difference.Lost, difference.Doubled, difference.Text)
+		db.Want(s, landed, "SELECT count() FROM ods_trace_segment")
 	}
-	if len(differences) == 0 && report.ExitCode != 0 {
-		s.Errorf("check fails on exact tables:\n%s", report.Output())
-	}
+	s.db.MustRun(s, "check")
 	for _, fault := range slices.Sorted(maps.Keys(s.dealt)) {
 		s.Logf("%4d %s", s.dealt[fault], fault)
 	}
-	s.Logf("seed %d, %d faults, %d segments, %s: %d lost, %d doubled, %d lost by ClickHouse", soakSeed, soakFaults, s.sent,
-		s.db.Text(s, "SELECT concat(count(), ' batches of which ', countIf(attempts > 1), ' took several attempts') FROM loader_batches WHERE outcome = 'done'"),
-		lost, doubled, lostByClickHouse)
+	s.Logf("seed %d, %d faults, %d segments, rejected %v, %s", soakSeed, soakFaults, s.sent, s.unusable, s.db.Text(s, `
+		SELECT concat(count(), ' batches of which ', countIf(attempts > 1), ' took several attempts, ', (SELECT count() FROM rebuilds), ' rebuilds')
+		FROM loader_batches WHERE outcome = 'done'`))
 }

@@ -92,7 +92,7 @@ func TestTwoReplicasUnderLoad(t *testing.T) {
 	harness.InTurn(t, "ZooKeeper is killed", func(t *testing.T) {
 		d.zooKeeper.Kill()
 		d.local(0).WaitFor(t, 1, "SELECT max(is_readonly) FROM system.replicas")
-		d.zooKeeper.start()
+		d.zooKeeper.Start()
 		d.local(0).WaitForMoreBatches(t)
 		wantOnePublisher(t)
 	})

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 type deployment struct {
 	*harness.Cluster
 	*harness.Database
-	zooKeeper *zooKeeper
+	zooKeeper *harness.ZooKeeper
 }
 
 func shard(nodes ...int) harness.Shard { return harness.Shard{Weight: 1, Replicas: nodes} }
@@ -26,9 +26,9 @@ func shard(nodes ...int) harness.Shard { return harness.Shard{Weight: 1, Replica
 // newDeployment is not migrated yet. The default user has a password, and the cluster a secret.
 func newDeployment(t *testing.T, nodes int, options sandbox.ClickHouseOptions, shards ...harness.Shard) deployment {
 	t.Helper()
-	keeper := startZooKeeper(t)
+	keeper := harness.StartZooKeeper(t)
 	options.Release, options.Password = harness.FullRelease(), "of-default"
-	options.ServerXML += keeper.clientXML()
+	options.ServerXML += keeper.ClientXML()
 	c := harness.NewClusterOf(t, nodes, options, shards...)
 	return deployment{c, c.Nodes[0].Missing(t), keeper}
 }

@@ -1,4 +1,27 @@
-CREATE VIEW call_minutes AS
+CREATE VIEW call_minutes
+(
+    time            DateTime               COMMENT 'Start of the minute',
+    kind            Enum8('service' = 1, 'consumer' = 2, 'database' = 3, 'cache' = 4, 'queue' = 5, 'client' = 6)
+                                           COMMENT 'As in dws_trace_call_min_state',
+    source          LowCardinality(String) COMMENT 'As in dws_trace_call_min_state',
+    target          LowCardinality(String) COMMENT 'As in dws_trace_call_min_state',
+    source_endpoint LowCardinality(String) COMMENT 'As in dws_trace_call_min_state',
+    target_endpoint LowCardinality(String) COMMENT 'As in dws_trace_call_min_state',
+    address         LowCardinality(String) COMMENT 'As in dws_trace_call_min_state',
+    component_id    Int32                  COMMENT 'As in dws_trace_call_min_state',
+    component       String                 COMMENT 'Name of the component',
+    request_count   UInt64                 COMMENT 'Calls',
+    error_count     UInt64                 COMMENT 'Those that failed',
+    avg_used_time   UInt64                 COMMENT 'Mean duration in ms, rounded down',
+    max_used_time   Int32                  COMMENT 'Longest, in ms',
+    p50_used_time   Int32                  COMMENT 'Median, in ms',
+    p95_used_time   Int32                  COMMENT '95th percentile, in ms',
+    p99_used_time   Int32                  COMMENT '99th percentile, in ms',
+    count_up_to_1s  UInt64                 COMMENT 'Calls of at most 1 s',
+    count_1s_to_3s  UInt64                 COMMENT 'Calls of 1 to 3 s',
+    count_3s_to_5s  UInt64                 COMMENT 'Calls of 3 to 5 s',
+    count_over_5s   UInt64                 COMMENT 'Calls of over 5 s'
+) AS
 WITH quantilesBFloat16Merge(0.5, 0.95, 0.99)(s.used_time_quantiles) AS _quantiles
 SELECT
     time, kind, source, target, source_endpoint, target_endpoint, address, component_id,

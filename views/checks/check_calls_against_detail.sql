@@ -1,6 +1,11 @@
 -- Only the spans can tell the number of calls, and parsing them all would cost as much as loading.
 -- So it looks at the minutes of interrupted batches, which is where a crash loses a part.
 CREATE VIEW check_calls_against_detail
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,

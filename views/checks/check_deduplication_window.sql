@@ -1,4 +1,9 @@
 CREATE VIEW check_deduplication_window
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT DISTINCT
     table,

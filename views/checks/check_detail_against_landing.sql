@@ -1,6 +1,11 @@
 -- Counts per batch come first, so that payloads are read only where something is amiss.
 -- They give the day of a missing record, which may just have expired.
 CREATE VIEW check_detail_against_landing
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,

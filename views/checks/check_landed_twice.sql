@@ -1,5 +1,10 @@
 -- Bitmaps take about a bit per record, where grouping by offset would not fit in memory.
 CREATE VIEW check_landed_twice
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     days AS (

@@ -1,6 +1,11 @@
 -- It starts at the oldest row that is there, so emptying a landing table is no finding. An interrupted
 -- batch counts even before that, since the part that a crash lost may have been the first.
 CREATE VIEW check_landing_against_ledger
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,

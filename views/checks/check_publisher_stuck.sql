@@ -1,6 +1,11 @@
 -- It measures from the first send to the latest look, not to now. So a long period, a backlog
 -- or the queue behind a rebuild is no finding, and a publisher that never looks has its own.
 CREATE VIEW check_publisher_stuck
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     toIntervalSecond(3 * dictGet('pipeline_settings', 'value', 'publish_resend_seconds')) AS _patience,

@@ -1,5 +1,10 @@
 -- Minute by minute, so that today can be checked while it is being loaded.
 CREATE VIEW check_rollups_against_detail
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,

@@ -1,4 +1,9 @@
 CREATE VIEW check_sql_against_detail
+(
+    table   String COMMENT 'Table that it is about',
+    day     Date   COMMENT 'Day in UTC',
+    finding String COMMENT 'What is wrong'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,

@@ -1,4 +1,8 @@
 CREATE VIEW interrupted_batches
+(
+    loaded_at DateTime64(3) COMMENT 'When the batch was formed',
+    batch_id  String        COMMENT 'The batch in loader_attempts'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT DISTINCT loaded_at, batch_id
 FROM loader_attempts

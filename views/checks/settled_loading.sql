@@ -1,6 +1,9 @@
 -- A batch gets its load time a moment before the ledger hears of it. So the last minute counts
 -- only as far as the latest batch that is done. It always has one row.
 CREATE VIEW settled_loading
+(
+    settled_through DateTime64(3) COMMENT 'Every batch that was formed by then has ended'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH now64(3) - INTERVAL 1 MINUTE AS _lately
 SELECT

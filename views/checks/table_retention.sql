@@ -1,4 +1,9 @@
 CREATE VIEW table_retention
+(
+    table          String           COMMENT 'Stored table',
+    kept_seconds   Nullable(UInt64) COMMENT 'Its TTL, or NULL for none',
+    first_full_day Date             COMMENT 'First day of which no row has expired'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     map('Second', 1, 'Minute', 60, 'Hour', 3600, 'Day', 86400, 'Week', 604800, 'Month', 2419200, 'Quarter', 7689600, 'Year', 31536000) AS _seconds,

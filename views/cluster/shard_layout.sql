@@ -1,5 +1,8 @@
 -- Addresses are left out, so that a replica can be replaced while a batch is unfinished.
 CREATE VIEW shard_layout
+(
+    layout String COMMENT 'The sharding keys and weights, as text'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH (
     SELECT hex(toUInt16(sum(cityHash64(engine_full))))

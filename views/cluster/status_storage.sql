@@ -1,5 +1,12 @@
 -- One replica of each shard, so that a row counts once.
 CREATE VIEW status_storage
+(
+    table               String COMMENT 'Stored table',
+    rows                UInt64 COMMENT 'Its rows',
+    on_disk             String COMMENT 'Its size',
+    parts               UInt64 COMMENT 'Its parts',
+    most_parts_in_a_day UInt64 COMMENT 'Parts of its fullest partition'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     table,

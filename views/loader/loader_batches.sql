@@ -1,5 +1,16 @@
 -- Filter it on loaded_at, which reaches the index of the ledger.
-CREATE VIEW loader_batches AS
+CREATE VIEW loader_batches
+(
+    loaded_at     DateTime64(3) COMMENT 'When the batch was formed',
+    batch_id      String        COMMENT 'The batch in loader_attempts',
+    outcome       String        COMMENT 'done, abandoned, unfinished or not begun',
+    attempts      UInt64        COMMENT 'Attempts that may have inserted',
+    started_at    DateTime64(3) COMMENT 'When the first attempt began',
+    changed_at    DateTime64(6) COMMENT 'When the ledger last heard of it',
+    landing_table String        COMMENT 'Table that the batch is for',
+    records       UInt64        COMMENT 'Records in the batch',
+    bytes         UInt64        COMMENT 'Its size as JSON'
+) AS
 SELECT
     loaded_at,
     batch_id,

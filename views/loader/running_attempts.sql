@@ -2,6 +2,14 @@
 -- an attempt is open and within its deadline, or a server is running its insert. The second part covers
 -- an insert that met its deadline at the last moment, and a shard that goes on after another has failed.
 CREATE VIEW running_attempts
+(
+    loaded_at  DateTime64(3) COMMENT 'When the batch was formed',
+    batch_id   String        COMMENT 'The batch in loader_attempts',
+    attempt_id UInt64        COMMENT 'The attempt',
+    loader     String        COMMENT 'Its host and process, if the ledger still shows it as open',
+    started_at DateTime64(3) COMMENT 'When it began',
+    not_after  DateTime64(3) COMMENT 'Its deadline'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT loaded_at, batch_id, attempt_id, max(r.loader) AS loader, min(r.started_at) AS started_at, min(r.not_after) AS not_after
 FROM

@@ -1,5 +1,10 @@
 -- It always has one row.
-CREATE VIEW loading_progress AS
+CREATE VIEW loading_progress
+(
+    has_backlog     UInt8         COMMENT 'A loader was behind in the last grace period',
+    loaded_through  DateTime64(3) COMMENT 'Kafka time that the slowest of those had reached',
+    settled_through DateTime64(3) COMMENT 'All changes to the rollups up to this time are visible'
+) AS
 WITH
     now64(3) AS _now,
     -- Allows for the clocks of different nodes, and for a replica that is a little behind.

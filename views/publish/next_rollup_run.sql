@@ -1,6 +1,12 @@
 -- It always has one row. It takes from two queues in turn: the newest minutes, so that they do not
 -- wait behind a rebuild, and those not looked at for the longest, so that none waits for ever.
-CREATE VIEW next_rollup_run AS
+CREATE VIEW next_rollup_run
+(
+    started_at      DateTime64(3)        COMMENT 'Now',
+    settled_through DateTime64(3)        COMMENT 'As in loading_progress',
+    minutes         Array(DateTime)      COMMENT 'The minutes to look at',
+    taken_up_at     Array(DateTime64(3)) COMMENT 'For each, when a run first looked at it'
+) AS
 SELECT
     now64(3) AS started_at,
     assumeNotNull((SELECT settled_through FROM loading_progress)) AS settled_through,

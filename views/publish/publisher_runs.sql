@@ -1,4 +1,11 @@
 CREATE VIEW publisher_runs
+(
+    publisher         String             COMMENT 'The refreshable view',
+    status            String             COMMENT 'As in system.view_refreshes',
+    last_success_time Nullable(DateTime) COMMENT 'When its last good run began',
+    next_refresh_time Nullable(DateTime) COMMENT 'When the next is due',
+    exception         String             COMMENT 'Error of the last run, or empty'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT view AS publisher, status, last_success_time, next_refresh_time, exception
 FROM system.view_refreshes

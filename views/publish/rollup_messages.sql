@@ -1,6 +1,13 @@
 -- The format of trace-agg-minute. To publish another measure, add it to the tuple of its level.
 -- Filter it on minute, which reaches the index of each rollup.
-CREATE VIEW rollup_messages AS
+CREATE VIEW rollup_messages
+(
+    source_table  String   COMMENT 'View that the row is from',
+    minute        DateTime COMMENT 'Its minute',
+    request_count UInt64   COMMENT 'Its count',
+    key           String   COMMENT 'Key of the message',
+    fields        String   COMMENT 'The message, less its revision'
+) AS
 SELECT concat('dws_trace_', level, '_min') AS source_table, minute, request_count, key, fields
 FROM
 (

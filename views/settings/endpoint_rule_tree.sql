@@ -1,4 +1,11 @@
-CREATE VIEW endpoint_rule_tree AS
+CREATE VIEW endpoint_rule_tree
+(
+    id        UInt64        COMMENT 'Place of the rule',
+    parent_id UInt64        COMMENT 'Always 0',
+    regexp    String        COMMENT 'Its pattern',
+    keys      Array(String) COMMENT 'Attributes that it sets',
+    values    Array(String) COMMENT 'Their values'
+) AS
 SELECT
     row_number() OVER (ORDER BY priority, pattern) AS id,
     toUInt64(0) AS parent_id,

@@ -1,4 +1,12 @@
 CREATE VIEW status_freshness
+(
+    table              LowCardinality(String) COMMENT 'Landing table',
+    last_batch         Nullable(DateTime)     COMMENT 'When its last batch was done',
+    ago                Nullable(String)       COMMENT 'How long ago that is',
+    backlog_from       Nullable(DateTime)     COMMENT 'Kafka time that the slowest loader has reached, if one is behind',
+    unfinished_batches UInt64                 COMMENT 'Batches that are begun and not done',
+    held_for           Nullable(String)       COMMENT 'What holds the loaders'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT sumMap(map(toString(landing_table), toUInt64(1))) FROM unfinished_batches) AS _unfinished,

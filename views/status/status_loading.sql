@@ -1,4 +1,13 @@
 CREATE VIEW status_loading
+(
+    table       String  COMMENT 'Landing table',
+    last        String  COMMENT 'The period',
+    records     UInt64  COMMENT 'Records loaded in it',
+    per_second  Float64 COMMENT 'Their mean rate',
+    json        String  COMMENT 'Their size as JSON',
+    batches     UInt64  COMMENT 'Batches',
+    tried_again UInt64  COMMENT 'Those that took several attempts'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     landing_table AS table,

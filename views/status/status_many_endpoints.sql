@@ -1,5 +1,11 @@
 -- Ids in a path that the grouping misses make the endpoint rollup as large as the detail.
 CREATE VIEW status_many_endpoints
+(
+    app_code     LowCardinality(String) COMMENT 'App',
+    service_name LowCardinality(String) COMMENT 'Service',
+    endpoints    UInt64                 COMMENT 'Its distinct endpoint names',
+    such_as      String                 COMMENT 'One of them'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT app_code, service_name, uniqExact(cityHash64(endpoint_name)) AS endpoints, leftUTF8(any(endpoint_name), 80) AS such_as
 FROM dws_trace_endpoint_min_state

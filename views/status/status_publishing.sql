@@ -1,4 +1,11 @@
 CREATE VIEW status_publishing
+(
+    topic             String             COMMENT 'Outbound topic',
+    unpublished       String             COMMENT 'What waits to be confirmed',
+    unconfirmed_since Nullable(DateTime) COMMENT 'When the oldest of that was first sent',
+    publisher         String             COMMENT 'State of its publisher',
+    last_run          Nullable(DateTime) COMMENT 'When that last ran well'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     topic,

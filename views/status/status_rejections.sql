@@ -1,4 +1,11 @@
 CREATE VIEW status_rejections
+(
+    table     LowCardinality(String) COMMENT 'Landing table',
+    reason    LowCardinality(String) COMMENT 'Why records were set aside',
+    last_hour UInt64                 COMMENT 'How many in the last hour',
+    kept      UInt64                 COMMENT 'How many are stored',
+    latest    DateTime               COMMENT 'When the last one was loaded'
+)
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     landing_table AS table,

@@ -37,21 +37,22 @@ func withRepairs(ctx context.Context, db database.Config, brokers *kafka.Connect
 
 // A mender repairs beside a loader, if the loader's user may. It does one job at a time, and a job that waits serves all who ask for it.
 type mender struct {
-	sync.WaitGroup
-	with             func(do func(*repair.Run) error) error
-	turn             sync.Mutex
-	stalled, damaged atomic.Bool
-	ctx              context.Context
+	jobs                         sync.WaitGroup
+	closing                      chan struct{}
+	with                         func(do func(*repair.Run) error) error
+	turn                         sync.Mutex
+	stalled, damaged, looksAgain atomic.Bool
+	ctx                          context.Context
 }
 
 func newMender(ctx context.Context, db database.Config, brokers *kafka.Connection, batching batch.Config) *mender {
-	return &mender{ctx: ctx, with: func(do func(*repair.Run) error) error { return withRepairs(ctx, db, brokers, batching, do) }}
+	return &mender{ctx: ctx, closing: make(chan struct{}), with: func(do func(*repair.Run) error) error { return withRepairs(ctx, db, brokers, batching, do) }}
 }
 
 // Stalled does not wait for its turn, since a repair waits for the batch that it frees.
 func (m *mender) Stalled() {
 	if !m.stalled.Swap(true) {
-		m.Go(func() {
+		m.jobs.Go(func() {
 			defer m.stalled.Store(false)
 			m.attempt(func(run *repair.Run) error {
 				_, err := run.Stalls(m.ctx)
@@ -61,15 +62,34 @@ func (m *mender) Stalled() {
 	}
 }
 
+// Damaged looks twice. While loading goes on, the checks can judge a minute of a rollup only once it has passed.
 func (m *mender) Damaged() {
-	if !m.damaged.Swap(true) {
-		m.Go(func() {
-			m.turn.Lock()
-			defer m.turn.Unlock()
-			m.damaged.Store(false)
-			m.attempt(m.mendTables)
-		})
+	m.mendAfter(0, &m.damaged)
+	m.mendAfter(secondLook, &m.looksAgain)
+}
+
+const secondLook = 2 * time.Minute
+
+func (m *mender) mendAfter(delay time.Duration, waiting *atomic.Bool) {
+	if waiting.Swap(true) {
+		return
 	}
+	m.jobs.Go(func() {
+		select {
+		case <-time.After(delay):
+		case <-m.closing:
+		}
+		m.turn.Lock()
+		defer m.turn.Unlock()
+		waiting.Store(false)
+		m.attempt(m.mendTables)
+	})
+}
+
+// Wait does at once what is put off, and returns when all is done.
+func (m *mender) Wait() {
+	close(m.closing)
+	m.jobs.Wait()
 }
 
 // mendTables first lets the other batches of that moment end, since the checks do not look past an unfinished one.

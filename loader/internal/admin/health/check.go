@@ -71,6 +71,17 @@ func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
 	return results, errors.Join(err, ctx.Err())
 }
 
+// Again reads once more only the checks that have findings.
+func (results Results) Again(ctx context.Context, conn driver.Conn) Results {
+	again := slices.Clone(results)
+	for i, result := range again {
+		if len(result.Findings) > 0 {
+			again[i].Findings, again[i].Err = readFindings(ctx, conn, result.View)
+		}
+	}
+	return again
+}
+
 // check returns the findings of a view that stay when it is read again.
 func check(ctx context.Context, conn driver.Conn, view string) ([]Finding, error) {
 	findings, err := readFindings(ctx, conn, view)

@@ -60,26 +60,35 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 		return nil, err
 	}
 	tried := map[[2]string]bool{}
-	for {
-		results, err := health.CheckAll(ctx, front)
-		if err != nil {
-			return nil, err
-		}
+	next := func(results health.Results) (health.Finding, bool) {
 		left := slices.DeleteFunc(results.Findings(), func(f health.Finding) bool {
 			place, isFed := order[f.Table]
 			isOld := f.Day < time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
 			return tried[[2]string{f.Table, f.Day}] || !isFed || r.Unattended && (isOld || place == ownTables)
 		})
 		if len(left) == 0 {
-			return results, nil
+			return health.Finding{}, false
 		}
-		next := slices.MinFunc(left, func(a, b health.Finding) int { return cmp.Compare(order[a.Table], order[b.Table]) })
-		tried[[2]string{next.Table, next.Day}] = true
-		if err := r.mend(ctx, next, order[next.Table]); err != nil {
-			r.Unrepaired = err
-			r.say("not repaired: %s, %s: %v", next.Table, next.Day, err)
-		} else {
-			r.say("repaired: %s, %s", next.Table, next.Day)
+		return slices.MinFunc(left, func(a, b health.Finding) int { return cmp.Compare(order[a.Table], order[b.Table]) }), true
+	}
+	for {
+		results, err := health.CheckAll(ctx, front)
+		finding, found := next(results)
+		if err != nil || !found {
+			return results, err
+		}
+		for ; found; finding, found = next(results) {
+			tried[[2]string{finding.Table, finding.Day}] = true
+			if err := r.mend(ctx, finding, order[finding.Table]); err != nil {
+				r.Unrepaired = err
+				r.say("not repaired: %s, %s: %v", finding.Table, finding.Day, err)
+				continue
+			}
+			r.say("repaired: %s, %s", finding.Table, finding.Day)
+			if order[finding.Table] <= detailTables {
+				break // That may have mended or harmed any table behind it.
+			}
+			results = results.Again(ctx, front)
 		}
 	}
 }
@@ -129,8 +138,14 @@ func (r *Run) mend(ctx context.Context, finding health.Finding, place int) error
 			return err
 		}
 	}
+	// A rebuild refuses to empty a minute, but a record that was set aside may have been the only one in it.
+	hasSetAside, err := r.hasSetAside(ctx, day)
+	if err != nil {
+		return err
+	}
 	_, err = rebuild.Run(ctx, r.Nodes, rebuild.Request{
-		Table: finding.Table, Days: rebuild.Days{First: day, Last: day},
+		AllowDrop: place == derivedTables && hasSetAside,
+		Table:     finding.Table, Days: rebuild.Days{First: day, Last: day},
 		ChunkRows: rebuild.DefaultChunkRows, Patience: time.Minute, Report: func(rebuild.Result) {},
 	})
 	if err != nil || !slices.Contains(ledger.LandingTables, finding.Table) {

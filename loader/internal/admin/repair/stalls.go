@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
@@ -111,4 +112,10 @@ func (r *Run) removeSetAside(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (r *Run) hasSetAside(ctx context.Context, day time.Time) (has bool, err error) {
+	err = r.Nodes.Up()[0].FrontConn.QueryRow(ctx, "SELECT count() > 0 FROM ods_rejected WHERE reason = ? AND toDate(loaded_at, 'UTC') = ?",
+		preview.BreaksAView, day.Format(time.DateOnly)).Scan(&has)
+	return has, err
 }

@@ -39,8 +39,8 @@ type Insert struct {
 	Release Release // The oldest that the insert passes through.
 	Quorum  uint32  // Replicas that must have the rows.
 
-	// Skipped, if set, lets the insert succeed without the views that fail. Over the native protocol, it is given their errors.
-	Skipped func(text string)
+	// SkipsViews lets the insert succeed without the views that fail.
+	SkipsViews bool
 }
 
 // Send returns nil once every table has the rows. If it is cut short, no table gets a part of them.
@@ -52,9 +52,6 @@ func (i Insert) Send(ctx context.Context, conn driver.Conn, overHTTP bool) error
 	ctx, cancel := context.WithTimeout(ctx, i.Timeout+5*time.Second)
 	defer cancel()
 	ctx = clickhouse.Context(ctx, clickhouse.WithQueryID(i.QueryID), clickhouse.WithSettings(clickhouse.Settings{"insert_deduplication_token": i.Token}))
-	if i.Skipped != nil {
-		ctx = clickhouse.Context(ctx, clickhouse.WithLogs(func(log *clickhouse.Log) { i.Skipped(log.Text) }))
-	}
 	if overHTTP {
 		return i.sendOverHTTP(ctx, conn)
 	}
@@ -88,8 +85,8 @@ func (i Insert) settings() clickhouse.Settings {
 		// A shard takes the driver's version for that of an ancient server, and would use the old analyzer.
 		"enable_analyzer": 1,
 	}
-	if i.Skipped != nil {
-		settings["materialized_views_ignore_errors"], settings["send_logs_level"] = 1, "'error'"
+	if i.SkipsViews {
+		settings["materialized_views_ignore_errors"] = 1
 	}
 	if i.Quorum > 0 {
 		// The same replica takes the insert as answered for loader_gate.

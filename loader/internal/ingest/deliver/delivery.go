@@ -132,14 +132,13 @@ func (d *delivery) insert(ctx context.Context, f facts, skips bool) error {
 	}
 	statement.Release, statement.Quorum = database.ReleaseOf(f.gate.OldestVersion), f.gate.Quorum
 	statement.QueryID = d.attempt.QueryID(d.key, d.database)
-	var skipped []string
-	if skips {
-		statement.Skipped = func(text string) { skipped = append(skipped, text) }
-	}
+	statement.SkipsViews = skips
 	start := time.Now()
 	err := statement.Send(ctx, d.inserts, d.overHTTP)
 	if err == nil && skips {
-		err = d.noteSkipped(f, skipped)
+		// Nothing tells if a built-in table failed by chance too. A second insert gives it another.
+		err = statement.Send(ctx, d.inserts, d.overHTTP)
+		d.noteSkipped(f)
 	}
 	// Without an answer the insert may still come, so the attempt stays open until its deadline.
 	if database.Code(err) != 0 {
@@ -161,35 +160,32 @@ func (d *delivery) fail(ctx context.Context, thrown error) {
 	}
 }
 
-// noteSkipped finds out from the server's errors which tables lack the batch. None but a DBA's may.
-func (d *delivery) noteSkipped(f facts, errorTexts []string) error {
-	missed := blamed(f.fed, f.thrown.Error())
-	for _, text := range errorTexts {
-		tables := blamed(f.fed, text)
-		if missed = append(missed, tables...); len(tables) == 0 {
-			d.known.thrown = nil
-			return errors.New(text)
-		}
-	}
-	if len(errorTexts) == 0 { // As over HTTP, where the server does not tell.
-		for _, table := range f.fed {
-			if len(table.OwnViews) > 0 {
-				missed = append(missed, table.Name)
-			}
-		}
-	}
-	var views []string
+// noteSkipped marks all of the DBA's tables, since the server names only the first view that fails.
+func (d *delivery) noteSkipped(f facts) {
+	named := blamed(f.fed, f.thrown.Error())
+	var views, tables []string
 	for _, table := range f.fed {
-		views = append(views, slices.DeleteFunc(slices.Clone(table.OwnViews), func(view string) bool {
-			return !slices.Contains(missed, table.Name) || slices.Contains(views, view)
-		})...)
+		if len(table.OwnViews) > 0 {
+			tables = append(tables, table.Name)
+		}
+		if slices.Contains(named, table.Name) {
+			views = append(views, table.OwnViews...)
+		}
+	}
+	what := "view " + strings.Join(slices.Compact(slices.Sorted(slices.Values(views))), ", ") + " failed"
+	if len(tables) > len(named) {
+		what += ", and perhaps others of your own"
 	}
 	cause, _, _ := strings.Cut(f.thrown.Error(), ": while executing")
-	d.outcome.MissedTables, d.outcome.Error = slices.Compact(slices.Sorted(slices.Values(missed))), "view "+strings.Join(views, " or ")+" failed: "+cause
-	slog.Error("a view of your own fails, so loading goes on without it: mend it, then run `skyhouse check --repair`",
-		"batch", d.key.ID, "tables", d.outcome.MissedTables, "err", f.thrown)
-	return nil
+	d.outcome.MissedTables, d.outcome.Error = tables, what+": "+cause
+	slog.Error("a view of your own fails, so loading goes on without it: mend it, then run `skyhouse check --repair`", "batch", d.key.ID, "err", d.outcome.Error)
+	if time.Since(d.checkedSkipping) > checkSkippingEvery {
+		d.checkedSkipping, d.damage = time.Now(), "the errors of views were ignored"
+	}
 }
+
+// checkSkippingEvery spares the server a round of checks for each batch, while a view fails on all of them.
+const checkSkippingEvery = 10 * time.Minute
 
 func (d *delivery) waitWhileHeld(ctx context.Context, f facts) (err error) {
 	slog.Info("loading is held", "reason", f.gate.HoldReason)

@@ -40,6 +40,8 @@ type Writer struct {
 	config   batch.Config
 	// serversSince is when the servers had last been started, as of the last batch.
 	serversSince time.Time
+	// checkedSkipping is when the mender was last called because a view was skipped.
+	checkedSkipping time.Time
 }
 
 // Open connects, and waits until the schema is whole.
