@@ -1016,7 +1016,11 @@ DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Fills the log detail'
 AS WITH
     dictGet('environments', 'enabled', lowerUTF8(extract(extract(service, '(?s)^.*?::(.*?)::'), '^([^_]*)_'))) AS _has_environment,
-    record.traceContext AS _context
+    record.traceContext AS _context,
+    arrayConcat(CAST(record.tags.data, 'Array(Tuple(String, String))'), JSONExtractKeysAndValues(body, 'String')) AS _fields,
+    leftUTF8(concat('SW_CTX ', tupleElement(arrayFirst(field -> has((['sw_ctx']), lower(tupleElement(field, 1))), _fields), 2), ' | body ', body), 65536) AS _text,
+    extractGroups(_text, 'SW_CTX\\W{1,6}\\[[^\\]]*,[^\\]]*,([^,\\]]+),([^,\\]]+),(-?\\d+)\\]') AS _layout,
+    if((_context.traceId IN ('N/A', 'Ignored_Trace')), '', _context.traceId) != '' AS _has_context
 SELECT
     time,
     toLowCardinality(record.service) AS service,
@@ -1028,13 +1032,13 @@ SELECT
     extract(service_instance_id, '@([^@]*)$') AS ip,
     record.endpoint AS endpoint_name,
     record.layer AS layer,
-    upper((tupleElement(record.tags.data, 2)[indexOf(tupleElement(record.tags.data, 1), 'level')])) AS level,
+    upper(arrayFirst(found -> (found != ''), [tupleElement(arrayFirst(field -> has((['level', 'log.level', 'loglevel', 'log_level', 'levelname', 'level_name', 'severity', 'severitytext']), lower(tupleElement(field, 1))), _fields), 2), extract(left(body, 200), '^\\[?\\d{2,4}[-/:][^\\n]*?[\\s[|](TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)[\\s\\]|:]')])) AS level,
     multiIf(record.body.json.json != '', 'json', record.body.yaml.yaml != '', 'yaml', 'text') AS body_format,
     concat(record.body.text.text, record.body.json.json, record.body.yaml.yaml) AS body,
     mapFromArrays(record.tags.data.key, record.tags.data.value) AS tags,
-    if((if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)')) IN ('N/A', 'Ignored_Trace')), '', if(_context.traceId != '', _context.traceId, extract(body, '\\bTID: ?([\\w./-]*\\w)'))) AS trace_id,
-    if(trace_id = '', '', if((_context.traceSegmentId IN ('N/A', 'Ignored_Trace')), '', _context.traceSegmentId)) AS segment_id,
-    if(segment_id = '', -1, _context.spanId) AS span_id,
+    arrayFirst(id -> (if((id IN ('N/A', 'Ignored_Trace')), '', id) != ''), [_context.traceId, _layout[1], extract(_text, '\\bTID"?[:=] ?"?(?:TID: ?)?([\\w./-]*\\w)'), replaceRegexpOne(tupleElement(arrayFirst(field -> has((['traceid', 'trace_id', 'trace.id']), lower(tupleElement(field, 1))), _fields), 2), '^TID: ?', ''), replaceRegexpOne(tupleElement(arrayFirst(field -> has((['tid']), lower(tupleElement(field, 1))), _fields), 2), '^TID: ?|^\\d{1,15}$', '')]) AS trace_id,
+    if(trace_id = '', '', if((if(_has_context, _context.traceSegmentId, _layout[2]) IN ('N/A', 'Ignored_Trace')), '', if(_has_context, _context.traceSegmentId, _layout[2]))) AS segment_id,
+    multiIf(segment_id = '', -1, _has_context, _context.spanId, toInt32OrZero(_layout[3])) AS span_id,
     kafka_topic,
     kafka_partition,
     kafka_offset,
@@ -1127,10 +1131,52 @@ CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Fills the segment detail'
 AS WITH
+    dictGet('pipeline_settings', 'value', 'group_endpoint_ids') AS _masks_ids,
+    _past_the_cap AS
+    (
+        SELECT endpoint_key
+        FROM
+        (
+            SELECT
+                cityHash64(CAST(service, 'String')) AS service_key,
+                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                uses
+            FROM
+            (
+                SELECT
+                    service,
+                    toLowCardinality(endpoint_name) AS name,
+                    count() AS uses
+                FROM parsed_segments
+                WHERE reject_reason = ''
+                GROUP BY
+                    service,
+                    name
+            )
+            WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
+            UNION ALL
+            SELECT
+                service_key,
+                endpoint_key,
+                toUInt64(0) AS uses
+            FROM known_endpoints
+            WHERE (day = toDate(now(), 'UTC')) AND (rollup = 'endpoint')
+        )
+        GROUP BY
+            service_key,
+            endpoint_key
+        ORDER BY
+            min(uses) > 0 ASC,
+            sum(uses) DESC,
+            endpoint_key ASC
+        LIMIT 5000, 1000000000 BY service_key
+    ),
     arrayFlatten(span_list.refs) AS _refs,
     cityHash64(trace_id) AS _trace_hash,
-    arrayMax(span_list.endTime) AS _end_ms,
+    if((span_list.startTime[root_index]) > 0, span_list.startTime[root_index], toUnixTimestamp64Milli(start_time)) AS _root_ms,
+    greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> (abs(ms - _root_ms) <= (365 * 86400000)), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
+    leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(endpoint_name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), endpoint_name), 1024) AS _group,
     position(payload, '"spans":[') + 8 AS _spans_from,
     position(payload, '],"service":"') AS _spans_to
 SELECT
@@ -1145,9 +1191,12 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, dictGet('pipeline_settings', 'value', 'group_endpoint_ids') != 0, replaceRegexpAll(replaceRegexpAll(endpoint_name, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), endpoint_name), 1024) AS endpoint_group,
+    if((cityHash64(CAST(service, 'String'), CAST(_group, 'String')) IN (
+        SELECT endpoint_key
+        FROM _past_the_cap
+    )), '{other}', _group) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
-    if((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) = '7', 'GenAI', (span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)])) AS ref_type,
+    transform((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]), ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], (span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)])) AS ref_type,
     start_time,
     fromUnixTimestamp64Milli(least(greatest(_end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
     toInt32(if((toUnixTimestamp64Milli(start_time) > 0) AND (_end_ms > toUnixTimestamp64Milli(start_time)), least(_end_ms - toUnixTimestamp64Milli(start_time), 2147483647), 0)) AS latency,
@@ -1159,7 +1208,7 @@ SELECT
     toJSONString(_refs) AS refs,
     arrayFilter(id -> ((id != '') AND (cityHash64(id) != _trace_hash)), arrayDistinct(_refs.traceId)) AS linked_trace_ids,
     callers,
-    arrayCount((type, layer) -> ((type = 'Exit') AND (layer = 'Database')), span_list.spanType, span_list.spanLayer) AS sql_span_count,
+    arrayCount((type, layer) -> ((type = 'Exit') AND (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) = 'Database')), span_list.spanType, span_list.spanLayer) AS sql_span_count,
     kafka_topic,
     kafka_partition,
     kafka_offset,
@@ -1240,13 +1289,13 @@ AS SELECT
     operation_name,
     concat(peer, if((peer != '') AND (db_name != ''), '/', ''), db_name) AS db_instance,
     db_type,
-    leftUTF8(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality(multiIf((lower(db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll(replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--|#', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), '#', '--'), (lower(db_type) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith(leftUTF8(statement, 65536), '{'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(db_type) IN ('clickhouse', 'sql')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+', '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`|"[^"]*"|::|@@', '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', '--', ')[^\\n]*', '|', concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+'), '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'))), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?')), '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1'), 2048) AS sql_statement,
+    leftUTF8(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(toLowCardinality(multiIf((lower(known_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '|', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`[^`]*`|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--)[^\\n]*'), '|', '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'clickhouse', replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//|#)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'neo4j', replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '|', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND match(leftUTF8(statement, 65536), concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[\\pL_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', concat('`[^`]*`|\\."[\\pL_][\\pL\\w ]*"|"[\\pL_][\\pL\\w ]*"\\.(?:"[\\pL_][\\pL\\w ]*"|[\\pL_*][\\pL\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[\\pL_][\\pL\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mongodb', 'elasticsearch')) OR ((lower(known_type) NOT IN ('redis', 'memcached', 'ldap')) AND match(leftUTF8(statement, 65536), '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\pL\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[\\pL_][\\pL\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"[\\pL_$@][\\pL\\w.$*]*"\\s*:|\'[\\pL_$@][\\pL\\w.$*]*\'\\s*:|[\\pL_$@][\\pL\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1'), replaceRegexpAll(leftUTF8(statement, 65536), '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'))), '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' ')), concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?'), '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), ')(?: ?, ?(?:', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1'), 2048) AS sql_statement,
     if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), segment_start) AS start_time,
     fromUnixTimestamp64Milli(least(greatest(end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
-    toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)) AS used_time,
-    used_time > dictGetOrDefault('slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type), dictGet('slow_sql_thresholds', 'threshold_ms', '')) AS is_slow,
+    if((abs(start_ms - toUnixTimestamp64Milli(segment_start)) <= (365 * 86400000)) AND (abs(end_ms - start_ms) <= (365 * 86400000)), toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)), toInt32(0)) AS used_time,
+    used_time > coalesce(dictGetOrNull('slow_sql_thresholds', 'threshold_ms', CAST(known_type, 'String')), dictGetOrNull('slow_sql_thresholds', 'threshold_ms', CAST(lowerUTF8(db_type), 'String')), dictGet('slow_sql_thresholds', 'threshold_ms', '')) AS is_slow,
     NOT failed AS is_error,
-    if(failed, arrayFirst(message -> (message != ''), [(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'message')]), (tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Error')]), replaceRegexpOne(left((tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'error.kind')]), tupleElement(log_fields, 1)[indexOf(tupleElement(log_fields, 2), '')]]), '') AS error_msg,
+    if(failed, arrayFirst(message -> (message != ''), [(tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'message')]), (tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Error')]), (tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'error')]), replaceRegexpOne(left((tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(log_fields, 2)[indexOf(tupleElement(log_fields, 1), 'error.kind')]), tupleElement(log_fields, 1)[indexOf(tupleElement(log_fields, 2), '')]]), '') AS error_msg,
     toStartOfMinute(segment_start) AS segment_minute,
     loaded_at
 FROM
@@ -1267,8 +1316,10 @@ FROM
         start_ms,
         end_ms,
         failed,
-        (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.instance')]) AS db_name,
+        (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.instance')]) AS instance_tag,
+        if(instance_tag != '', instance_tag, extract((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.data_source')]), '(?i)(?:^|[;: ])(?:dbname|database)=([\\pL\\w.$-]+)(?:[; ]|$)')) AS db_name,
         toLowCardinality((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) AS db_type,
+        toLowCardinality(multiIf((lower(db_type) NOT IN ('', 'sql')), lower(db_type), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) AS known_type,
         (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')]) AS statement,
         arrayFlatten(logs) AS log_fields
     FROM
@@ -1283,12 +1334,13 @@ FROM
         span_list.spanLayer AS layer,
         span_list.operationName AS operation_name,
         span_list.peer AS peer,
+        span_list.componentId AS component_id,
         span_list.startTime AS start_ms,
         span_list.endTime AS end_ms,
         span_list.isError AS failed,
         span_list.tags AS tags,
         span_list.logs.data AS logs
-    WHERE (type = 'Exit') AND (layer = 'Database')
+    WHERE (type = 'Exit') AND (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) = 'Database')
 );
 
 CREATE TABLE dwd_trace_topology
@@ -1445,8 +1497,6 @@ CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
     `kind` Enum8('service' = 1, 'consumer' = 2, 'database' = 3, 'cache' = 4, 'queue' = 5, 'client' = 6),
     `source` String,
     `target` String,
-    `source_endpoint` String,
-    `target_endpoint` String,
     `address` String,
     `component_id` Int32,
     `request_count` UInt64,
@@ -1457,83 +1507,146 @@ CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
     `over_1s_count` UInt64,
     `over_3s_count` UInt64,
     `over_5s_count` UInt64,
-    `last_loaded_at` DateTime64(3)
+    `last_loaded_at` DateTime64(3),
+    `source_endpoint` String,
+    `target_endpoint` String
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Fills the call rollup'
 AS WITH
     dictGet('pipeline_settings', 'value', 'group_endpoint_ids') AS _masks_ids,
-    toLowCardinality(if(is_entry, leftUTF8(parent_endpoint, 1024), endpoint)) AS _calling,
-    toLowCardinality(operation) AS _called
+    _past_the_cap AS
+    (
+        SELECT endpoint_key
+        FROM
+        (
+            SELECT
+                cityHash64(CAST(service, 'String')) AS service_key,
+                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                uses
+            FROM
+            (
+                SELECT
+                    service,
+                    toLowCardinality(leftUTF8(whole_name, 1024)) AS name,
+                    count() AS uses
+                FROM
+                (
+                    SELECT *
+                    FROM parsed_segments
+                    WHERE reject_reason = ''
+                )
+                ARRAY JOIN arrayConcat([CAST(endpoint_name, 'String')], arrayFilter((_, span_type) -> (span_type != 'Local'), span_list.operationName, span_list.spanType), arrayFlatten(span_list.refs.parentEndpoint)) AS whole_name
+                GROUP BY
+                    service,
+                    name
+            )
+            WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
+            UNION ALL
+            SELECT
+                service_key,
+                endpoint_key,
+                toUInt64(0) AS uses
+            FROM known_endpoints
+            WHERE (day = toDate(now(), 'UTC')) AND (rollup = 'call')
+        )
+        GROUP BY
+            service_key,
+            endpoint_key
+        ORDER BY
+            min(uses) > 0 ASC,
+            sum(uses) DESC,
+            endpoint_key ASC
+        LIMIT 5000, 1000000000 BY service_key
+    )
 SELECT
-    time,
-    kind,
-    multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
-    if(is_entry, service, peer) AS target,
-    leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _calling) != '', dictGet('endpoint_rules', 'endpoint_group', _calling), _masks_ids != 0, replaceRegexpAll(replaceRegexpAll(_calling, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), _calling), 1024) AS source_endpoint,
-    leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _called) != '', dictGet('endpoint_rules', 'endpoint_group', _called), _masks_ids != 0, replaceRegexpAll(replaceRegexpAll(_called, '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)', '/{id}\\1'), _called), 1024) AS target_endpoint,
-    if((parent_address != '') OR (kind = 'service'), parent_address, peer) AS address,
-    component_id,
-    count() AS request_count,
-    countIf(failed) AS error_count,
-    sum(toUInt64(used_time)) AS total_used_time,
-    max(used_time) AS max_used_time,
-    quantilesBFloat16State(0.5, 0.95, 0.99)(used_time) AS used_time_quantiles,
-    countIf(used_time > 1000) AS over_1s_count,
-    countIf(used_time > 3000) AS over_3s_count,
-    countIf(used_time > 5000) AS over_5s_count,
-    max(loaded_at) AS last_loaded_at
+    * EXCEPT (service, calling_group, called_group),
+    if((cityHash64(CAST(service, 'String'), CAST(calling_group, 'String')) IN (
+        SELECT endpoint_key
+        FROM _past_the_cap
+    )), '{other}', calling_group) AS source_endpoint,
+    if((cityHash64(CAST(service, 'String'), CAST(called_group, 'String')) IN (
+        SELECT endpoint_key
+        FROM _past_the_cap
+    )), '{other}', called_group) AS target_endpoint
 FROM
 (
+    WITH
+        toLowCardinality(if(is_entry, leftUTF8(parent_endpoint, 1024), endpoint)) AS _calling,
+        toLowCardinality(operation) AS _called
     SELECT
-        toStartOfMinute(if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
-        type = 'Entry' AS is_entry,
-        CAST(if(is_entry, if(layer = 'MQ', 2, 1), multiIf(layer = 'Database', 3, layer = 'Cache', 4, layer = 'MQ', 5, 6)), 'Enum8(\'service\' = 1, \'consumer\' = 2, \'database\' = 3, \'cache\' = 4, \'queue\' = 5, \'client\' = 6)') AS kind,
-        toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)) AS used_time,
-        if(is_entry, arrayZip(parents, parent_endpoints, parent_addresses), []) AS callers,
-        leftUTF8(span_operation, 1024) AS operation,
-        leftUTF8(span_peer, 1024) AS peer,
         service,
-        endpoint,
+        time,
+        kind,
+        multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
+        if(is_entry, service, peer) AS target,
+        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _calling) != '', dictGet('endpoint_rules', 'endpoint_group', _calling), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_calling, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _calling), 1024) AS calling_group,
+        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _called) != '', dictGet('endpoint_rules', 'endpoint_group', _called), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_called, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _called), 1024) AS called_group,
+        if((parent_address != '') OR (kind = 'service'), parent_address, peer) AS address,
         component_id,
-        failed,
-        loaded_at
+        count() AS request_count,
+        countIf(failed) AS error_count,
+        sum(toUInt64(used_time)) AS total_used_time,
+        max(used_time) AS max_used_time,
+        quantilesBFloat16State(0.5, 0.95, 0.99)(used_time) AS used_time_quantiles,
+        countIf(used_time > 1000) AS over_1s_count,
+        countIf(used_time > 3000) AS over_3s_count,
+        countIf(used_time > 5000) AS over_5s_count,
+        max(loaded_at) AS last_loaded_at
     FROM
     (
         SELECT
-            *,
-            leftUTF8(endpoint_name, 1024) AS endpoint
-        FROM parsed_segments
-        WHERE reject_reason = ''
+            toStartOfMinute(if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), start_time)) AS time,
+            type = 'Entry' AS is_entry,
+            transform(span_layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span_layer) AS layer,
+            CAST(if(is_entry, if(layer = 'MQ', 2, 1), multiIf(layer = 'Database', 3, layer = 'Cache', 4, layer = 'MQ', 5, 6)), 'Enum8(\'service\' = 1, \'consumer\' = 2, \'database\' = 3, \'cache\' = 4, \'queue\' = 5, \'client\' = 6)') AS kind,
+            if((abs(start_ms - toUnixTimestamp64Milli(start_time)) <= (365 * 86400000)) AND (abs(end_ms - start_ms) <= (365 * 86400000)), toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)), toInt32(0)) AS used_time,
+            if(is_entry, arrayZip(parents, parent_endpoints, parent_addresses), []) AS callers,
+            leftUTF8(span_operation, 1024) AS operation,
+            leftUTF8(span_peer, 1024) AS peer,
+            service,
+            endpoint,
+            component_id,
+            failed,
+            loaded_at
+        FROM
+        (
+            SELECT
+                *,
+                leftUTF8(endpoint_name, 1024) AS endpoint
+            FROM parsed_segments
+            WHERE reject_reason = ''
+        )
+        ARRAY JOIN
+            span_list.spanType AS type,
+            span_list.spanLayer AS span_layer,
+            span_list.startTime AS start_ms,
+            span_list.endTime AS end_ms,
+            span_list.operationName AS span_operation,
+            span_list.peer AS span_peer,
+            span_list.componentId AS component_id,
+            span_list.isError AS failed,
+            span_list.skipAnalysis AS skips_analysis,
+            span_list.refs.parentService AS parents,
+            span_list.refs.parentEndpoint AS parent_endpoints,
+            span_list.refs.networkAddressUsedAtPeer AS parent_addresses
+        WHERE (is_entry OR ((type = 'Exit') AND (peer != ''))) AND ((NOT skips_analysis) OR (kind IN ('database', 'cache', 'queue')))
     )
-    ARRAY JOIN
-        span_list.spanType AS type,
-        span_list.spanLayer AS layer,
-        span_list.startTime AS start_ms,
-        span_list.endTime AS end_ms,
-        span_list.operationName AS span_operation,
-        span_list.peer AS span_peer,
-        span_list.componentId AS component_id,
-        span_list.isError AS failed,
-        span_list.skipAnalysis AS skips_analysis,
-        span_list.refs.parentService AS parents,
-        span_list.refs.parentEndpoint AS parent_endpoints,
-        span_list.refs.networkAddressUsedAtPeer AS parent_addresses
-    WHERE (is_entry OR ((type = 'Exit') AND (peer != ''))) AND ((NOT skips_analysis) OR (kind IN ('database', 'cache', 'queue')))
+    LEFT ARRAY JOIN
+        callers.1 AS parent,
+        callers.2 AS parent_endpoint,
+        callers.3 AS parent_address
+    GROUP BY
+        service,
+        time,
+        kind,
+        source,
+        target,
+        calling_group,
+        called_group,
+        address,
+        component_id
 )
-LEFT ARRAY JOIN
-    callers.1 AS parent,
-    callers.2 AS parent_endpoint,
-    callers.3 AS parent_address
-GROUP BY
-    time,
-    kind,
-    source,
-    target,
-    source_endpoint,
-    target_endpoint,
-    address,
-    component_id
 SETTINGS short_circuit_function_evaluation = 'disable', enable_lazy_columns_replication = 0;
 
 CREATE TABLE dws_trace_call_min_state
@@ -2011,7 +2124,7 @@ CREATE MATERIALIZED VIEW dws_trace_sql_min_mv TO dws_trace_sql_min_state
     `data_center` LowCardinality(String),
     `service_name` LowCardinality(String),
     `ip` LowCardinality(String),
-    `sql_statement` LowCardinality(String),
+    `sql_statement` String,
     `request_count` UInt64,
     `error_count` UInt64,
     `total_used_time` UInt64,
@@ -2029,7 +2142,7 @@ AS SELECT
     data_center,
     service_name,
     ip,
-    sql_statement,
+    if(calls.sql_statement = '', leftUTF8(operation_name, 256), calls.sql_statement) AS sql_statement,
     count() AS request_count,
     countIf(is_error = 0) AS error_count,
     sum(toUInt64(used_time)) AS total_used_time,
@@ -2037,7 +2150,7 @@ AS SELECT
     quantilesBFloat16State(0.5, 0.95, 0.99)(used_time) AS used_time_quantiles,
     countIf(is_slow) AS slow_count,
     max(loaded_at) AS last_loaded_at
-FROM dwd_trace_sql
+FROM dwd_trace_sql AS calls
 GROUP BY
     time,
     app_code,
@@ -2247,11 +2360,11 @@ AS WITH
         (
             SELECT
                 concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name) AS sql_service,
-                sql_statement,
+                if(calls.sql_statement = '', leftUTF8(operation_name, 256), calls.sql_statement) AS sql_statement,
                 sum(used_time) AS total_ms,
                 countIf(is_slow) AS slow,
                 maxIf((used_time, trace_id), is_slow) AS slowest_call
-            FROM dwd_trace_sql
+            FROM dwd_trace_sql AS calls
             WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)})
             GROUP BY
                 app_code,
@@ -2388,6 +2501,76 @@ GROUP BY
     batch_id,
     attempt_id
 HAVING argMax(state, recorded_at) IN ('open', 'failed');
+
+CREATE MATERIALIZED VIEW known_call_endpoints_mv TO known_endpoints
+(
+    `day` Date,
+    `rollup` String,
+    `service_key` UInt64,
+    `endpoint_key` UInt64
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Notes the names that are new in the call rollup today'
+AS SELECT
+    toDate(now(), 'UTC') AS day,
+    'call' AS rollup,
+    cityHash64(CAST(service, 'String')) AS service_key,
+    cityHash64(CAST(service, 'String'), CAST(name, 'String')) AS endpoint_key
+FROM
+(
+    SELECT DISTINCT
+        if((kind IN ('service', 'consumer')), target, source) AS service,
+        arrayJoin([source_endpoint, target_endpoint]) AS name
+    FROM dws_trace_call_min_state
+    WHERE name NOT IN ('', '{other}')
+)
+WHERE endpoint_key NOT IN (
+    SELECT known.endpoint_key
+    FROM known_endpoints AS known
+    WHERE (known.day = toDate(now(), 'UTC')) AND (known.rollup = 'call')
+);
+
+CREATE TABLE known_endpoints
+(
+    `day` Date COMMENT 'Day in UTC on which it was loaded',
+    `rollup` Enum8('endpoint' = 1, 'call' = 2) COMMENT 'The rollup in which it has a place',
+    `service_key` UInt64 COMMENT 'Hash of the service that reported it',
+    `endpoint_key` UInt64 COMMENT 'Hash of that service and the endpoint group'
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY day
+ORDER BY (rollup, service_key, endpoint_key)
+TTL day + toIntervalDay(3)
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, auto_statistics_types = '', index_granularity = 8192
+COMMENT 'The endpoint names of each service and day, by which their number is capped';
+
+CREATE MATERIALIZED VIEW known_endpoints_mv TO known_endpoints
+(
+    `day` Date,
+    `rollup` String,
+    `service_key` UInt64,
+    `endpoint_key` UInt64
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Notes the names that are new in the endpoint rollup today'
+AS SELECT
+    toDate(now(), 'UTC') AS day,
+    'endpoint' AS rollup,
+    cityHash64(CAST(service, 'String')) AS service_key,
+    cityHash64(CAST(service, 'String'), CAST(endpoint_group, 'String')) AS endpoint_key
+FROM
+(
+    SELECT DISTINCT
+        service,
+        endpoint_group
+    FROM dwd_trace_segment
+    WHERE endpoint_group != '{other}'
+)
+WHERE endpoint_key NOT IN (
+    SELECT known.endpoint_key
+    FROM known_endpoints AS known
+    WHERE (known.day = toDate(now(), 'UTC')) AND (known.rollup = 'endpoint')
+);
 
 CREATE VIEW landed_counts
 (
@@ -3162,7 +3345,8 @@ AS WITH
             content,
             retried
     ),
-    arrayMin(arrayFilter(ms -> (ms > 0), span_list.startTime)) AS _start_ms,
+    span_list.startTime[root_index] AS _root_ms,
+    arrayMin(arrayFilter(ms -> ((ms > 0) AND ((_root_ms <= 0) OR (abs(ms - _root_ms) <= (365 * 86400000)))), span_list.startTime)) AS _start_ms,
     multiIf(start_time > (loaded_at + toIntervalHour(24)), 'in_the_future', start_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') AS _time_problem,
     arrayFlatten(span_list.refs.parentService) AS _parents,
     cityHash64(CAST(service, 'String')) AS _service_hash,
@@ -3959,7 +4143,9 @@ CREATE TABLE setting_components
 (
     `component_id` Int32 COMMENT 'The componentId of a span',
     `name` String COMMENT 'Its name in the component-libraries.yml of SkyWalking',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT id_is_not_negative CHECK component_id >= 0,
+    CONSTRAINT name_is_not_empty CHECK name != ''
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY component_id
@@ -3974,7 +4160,10 @@ CREATE TABLE setting_endpoint_rules
     `priority` Int32 DEFAULT 100 COMMENT 'Among matching rules the lowest number names the group',
     `enabled` Bool DEFAULT true COMMENT 'false switches the rule off',
     `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
-    CONSTRAINT pattern_is_valid CHECK (pattern != '') AND (match(left(pattern, 0), concat('(?:', pattern, ')|')) >= match(left(pattern, 0), pattern))
+    CONSTRAINT pattern_is_valid CHECK (pattern != '') AND (match(left(pattern, 0), concat('(?:', pattern, ')|')) >= match(left(pattern, 0), pattern)),
+    CONSTRAINT pattern_has_each_group_that_the_name_uses CHECK (NOT enabled) OR (arrayMax(CAST(extractAll(endpoint_group, '[\\\\$](\\d)'), 'Array(UInt8)')) <= countSubstrings(replaceRegexpAll(pattern, '\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<]', ''), '(')),
+    CONSTRAINT rule_groups_or_excludes CHECK (NOT enabled) OR exclude OR (endpoint_group != ''),
+    CONSTRAINT backslashes_are_doubled CHECK (NOT enabled) OR (NOT match(concat(pattern, endpoint_group), '[\\x00-\\x08]'))
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY pattern
@@ -3986,7 +4175,8 @@ CREATE TABLE setting_environments
     `name` String COMMENT 'Prefix of a data centre that means an environment, in any letter case',
     `enabled` Bool DEFAULT true COMMENT 'false takes the name off the list',
     `lower_name` String MATERIALIZED lowerUTF8(name) COMMENT 'Key of the dictionary',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT name_is_a_word_without_underscore CHECK (NOT enabled) OR match(name, '^[^_:\\s]+$')
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY lower_name
@@ -3998,7 +4188,11 @@ CREATE TABLE setting_pipeline
     `name` String COMMENT 'Name of the switch or number',
     `value` UInt32 COMMENT '1 or 0 for a switch',
     `description` String COMMENT 'What it does',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT name_is_a_known_setting CHECK (description != '') OR (name IN ('group_endpoint_ids', 'root_edges_need_entry', 'set_aside_duplicates', 'duplicates_since', 'publish_grace_seconds', 'publish_resend_seconds', 'publish_minutes_per_run')),
+    CONSTRAINT switch_is_0_or_1 CHECK (value <= 1) OR (name NOT IN ('group_endpoint_ids', 'root_edges_need_entry', 'set_aside_duplicates')),
+    CONSTRAINT number_is_not_negative_or_huge CHECK value <= if(startsWith(name, 'publish_'), 100000000, 4000000000),
+    CONSTRAINT a_run_publishes_at_least_1_minute CHECK (value > 0) OR (name != 'publish_minutes_per_run')
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY name
@@ -4011,7 +4205,8 @@ CREATE TABLE setting_service_catalog
     `service_name` String COMMENT 'Service. Empty: every service of the application',
     `owner` String COMMENT 'Who to call',
     `team` String COMMENT 'Team that runs the service',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT service_is_split_into_app_code_and_service_name CHECK (position(app_code, '::') = 0) AND ((app_code != '') OR (position(service_name, '::') = 0))
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY (app_code, service_name)
@@ -4024,7 +4219,10 @@ CREATE TABLE setting_service_thresholds
     `service_name` String COMMENT 'Service. Empty: every service of the application',
     `apdex_ms` Nullable(UInt32) COMMENT 'Apdex threshold T. NULL falls back to the application, then to all, then to 500',
     `timeout_ms` Nullable(UInt32) COMMENT 'Latency above which a segment counts as a timeout. NULL falls back likewise, then to no count',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT apdex_is_1_ms_to_a_day CHECK (ifNull(apdex_ms, 1) >= 1) AND (ifNull(apdex_ms, 1) <= 86400000),
+    CONSTRAINT timeout_is_0_ms_to_a_day CHECK ifNull(timeout_ms, 0) <= 86400000,
+    CONSTRAINT service_is_split_into_app_code_and_service_name CHECK (position(app_code, '::') = 0) AND ((app_code != '') OR (position(service_name, '::') = 0))
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY (app_code, service_name)
@@ -4036,7 +4234,9 @@ CREATE TABLE setting_slow_sql
     `db_type` String COMMENT 'The db.type tag, in any letter case. Empty: every other type',
     `threshold_ms` UInt32 COMMENT 'A call is slow above this',
     `lower_db_type` String MATERIALIZED lowerUTF8(db_type) COMMENT 'Key of the dictionary',
-    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts'
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT threshold_is_0_ms_to_a_day CHECK threshold_ms <= 86400000,
+    CONSTRAINT db_type_has_no_outer_spaces CHECK db_type = trimBoth(db_type)
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY lower_db_type
@@ -4071,9 +4271,13 @@ CREATE FUNCTION skyhouse_app_code AS service -> extract(service, '(?s)^(.*?)::')
 
 CREATE FUNCTION skyhouse_caller_keys AS span_list -> arrayMap(ref -> skyhouse_span_key(tupleElement(ref, 'parentTraceSegmentId'), tupleElement(ref, 'parentSpanId')), arrayFlatten(arraySort((refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId'))));
 
-CREATE FUNCTION skyhouse_collapse_lists AS statement -> replaceRegexpAll(replaceRegexpAll(statement, '(?i)([(\\[]) ?(?:\\?|null|default)(?: ?, ?(?:\\?|null|default))* ?(?:([)\\]])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)(\\bvalues? ?\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\))', '(?: ?, ?(?:\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*(?:\\)|$)|\\.*$))+'), '\\1');
+CREATE FUNCTION skyhouse_collapse_lists AS statement -> replaceRegexpAll(replaceRegexpAll(statement, '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', skyhouse_list_item(), ')(?: ?, ?(?:', skyhouse_list_item(), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1');
 
 CREATE FUNCTION skyhouse_data_center AS (service, has_environment) -> if(has_environment, replaceRegexpOne(skyhouse_site(service), '^[^_]*_', ''), skyhouse_site(service));
+
+CREATE FUNCTION skyhouse_database_type AS (db_type, component_id) -> multiIf((lower(db_type) NOT IN ('', 'sql')), lower(db_type), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql');
+
+CREATE FUNCTION skyhouse_delimited_strings AS () -> concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)');
 
 CREATE FUNCTION skyhouse_downstream AS (edges, starts) -> arrayFold((found, round) -> arrayDistinct(arrayConcat(found, tupleElement(arrayFilter(edge -> has(found, tupleElement(edge, 1)), edges), 2))), range(50), starts);
 
@@ -4083,43 +4287,69 @@ CREATE FUNCTION skyhouse_edge_label AS edge -> concat('calls ', toString(tupleEl
 
 CREATE FUNCTION skyhouse_endpoint_group AS (endpoint, group_by_rule, masks_ids) -> leftUTF8(multiIf(group_by_rule != '', group_by_rule, masks_ids != 0, skyhouse_mask_path_ids(endpoint), endpoint), 1024);
 
-CREATE FUNCTION skyhouse_error_message AS fields -> arrayFirst(message -> (message != ''), [skyhouse_tag(fields, 'message'), skyhouse_tag(fields, 'Error'), replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right(skyhouse_tag(fields, 'Traceback'), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), skyhouse_tag(fields, 'error.kind'), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]);
+CREATE FUNCTION skyhouse_endpoint_key AS (service, endpoint_group) -> cityHash64(CAST(service, 'String'), CAST(endpoint_group, 'String'));
+
+CREATE FUNCTION skyhouse_error_message AS fields -> arrayFirst(message -> (message != ''), [skyhouse_tag(fields, 'message'), skyhouse_tag(fields, 'Error'), skyhouse_tag(fields, 'error'), replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right(skyhouse_tag(fields, 'Traceback'), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), skyhouse_tag(fields, 'error.kind'), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]);
+
+CREATE FUNCTION skyhouse_field AS (fields, lower_names) -> tupleElement(arrayFirst(field -> has(lower_names, lower(tupleElement(field, 1))), fields), 2);
 
 CREATE FUNCTION skyhouse_grafana_tags AS pairs -> arrayMap(pair -> map('key', pair.1, 'value', pair.2), pairs);
 
 CREATE FUNCTION skyhouse_graphviz AS edges -> arrayStringConcat(arrayConcat(['digraph topology {', '  rankdir=LR', '  node [shape=box]'], arrayMap(node -> concat('  ', skyhouse_node_id(node), ' [label="', replaceAll(replaceRegexpAll(skyhouse_printable(node), '["\\\\]', '\\\\\\0'), '&', '&amp;'), '"]'), skyhouse_nodes(edges)), arrayMap(e -> concat('  ', skyhouse_node_id(tupleElement(e, 'source')), ' -> ', skyhouse_node_id(tupleElement(e, 'target')), ' [label="', skyhouse_edge_label(e), '"', if(tupleElement(e, 'error_count') > 0, ' color=red', ''), ']'), edges), ['}']), '\n');
 
+CREATE FUNCTION skyhouse_hide_bare_values AS statement -> replaceRegexpAll(replaceRegexpAll(statement, concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?');
+
 CREATE FUNCTION skyhouse_instance_ip AS instance -> extract(instance, '@([^@]*)$');
 
 CREATE FUNCTION skyhouse_is_error_level AS level -> (upper(level) IN ('ERROR', 'ERR', 'SEVERE', 'CRITICAL', 'CRIT', 'ALERT', 'EMERGENCY', 'FATAL', 'PANIC'));
 
+CREATE FUNCTION skyhouse_is_near AS (epoch_ms, segment_ms) -> (abs(epoch_ms - segment_ms) <= (365 * 86400000));
+
 CREATE FUNCTION skyhouse_is_sent_by AS (database_name, body, header_names, header_values) -> if(has(header_names, 'database'), (header_values[indexOf(header_names, 'database')]) = database_name, extract(right(body, 32), '[ \t]*$') = skyhouse_signature(database_name));
 
-CREATE FUNCTION skyhouse_layer_name AS layer -> if(layer = '7', 'GenAI', layer);
+CREATE FUNCTION skyhouse_is_sql AS statement -> match(statement, concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[\\pL_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))'));
 
-CREATE FUNCTION skyhouse_mark_sql_values AS (statement, kept, line_comments, strings) -> replaceRegexpAll(statement, concat('(?is)(', kept, '|[^\\x00-\\x7f]\\d\\w*)', '|(/\\*).*?(?:\\*/|$)|(', line_comments, ')[^\\n]*', '|', strings, '|(?:\\B-)?(?:\\b0x[0-9a-f]+|(?:\\b\\d+(?:\\.\\d+)?|\\B\\.\\d+)(?:e[-+]?\\d+)?)\\b', '|\\b(?:true|false)\\b', '|\\B\\$\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3');
+CREATE FUNCTION skyhouse_layer_name AS layer -> transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer);
 
-CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) -> multiIf((lower(db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'neo4j')), replaceAll(skyhouse_mark_sql_values(statement, '`[^`]*`', '--|#', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)'), '#', '--'), (lower(db_type) IN ('mongodb', 'elasticsearch', 'dynamodb')) OR startsWith(statement, '{'), skyhouse_mark_sql_values(statement, '(?:"(?:[^"\\\\]|\\\\.)*"|\'(?:[^\'\\\\]|\\\\.)*\') ?:', '--', '"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)'), (lower(db_type) IN ('clickhouse', 'sql')), skyhouse_mark_sql_values(statement, '`[^`]*`|"[^"]*"|::|@@', '--', '(?:\\b[nxb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|\\B@\\w+'), skyhouse_mark_sql_values(statement, '`[^`]*`|"[^"]*"|::|@@', '--', concat('\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b[nxb])?\'(?:[^\']|\'\')*(?:\'|$)', '|\\$\\$.*?(?:\\$\\$|$)|\\B\\$[a-z_]\\w*\\$.*?(?:\\$[a-z_]\\w*\\$|$)|\\B[:@]\\w+')));
+CREATE FUNCTION skyhouse_list_item AS () -> concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*');
 
-CREATE FUNCTION skyhouse_mask_path_ids AS path -> replaceRegexpAll(replaceRegexpAll(path, skyhouse_path_id_pattern(), '/{id}\\1'), skyhouse_path_id_pattern(), '/{id}\\1');
+CREATE FUNCTION skyhouse_mark_document AS statement -> replaceRegexpAll(statement, concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\pL\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[\\pL_][\\pL\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"[\\pL_$@][\\pL\\w.$*]*"\\s*:|\'[\\pL_$@][\\pL\\w.$*]*\'\\s*:|[\\pL_$@][\\pL\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1');
+
+CREATE FUNCTION skyhouse_mark_heredoc AS statement -> replaceAll(statement, extract(statement, '(?:^|[^\\w$])(\\$\\w+\\$)'), '');
+
+CREATE FUNCTION skyhouse_mark_sql_values AS (statement, names, comments, strings) -> replaceRegexpAll(statement, concat('(?is)(', names, '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', comments, '|', strings, '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3');
+
+CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), concat('`[^`]*`|\\."[\\pL_][\\pL\\w ]*"|"[\\pL_][\\pL\\w ]*"\\.(?:"[\\pL_][\\pL\\w ]*"|[\\pL_*][\\pL\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[\\pL_][\\pL\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), concat(skyhouse_nested_comment(), '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), concat(skyhouse_delimited_strings(), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'));
+
+CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) -> multiIf((db_type IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), skyhouse_mark_sql_values(statement, '`[^`]*`', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+'), (db_type IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), '`[^`]*`|"[^"]*"', concat(skyhouse_nested_comment(), '|(--|//)[^\\n]*'), concat(skyhouse_delimited_strings(), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+')), (db_type IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), skyhouse_mark_sql_values(statement, '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', concat(skyhouse_nested_comment(), '|(--)[^\\n]*'), '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+'), db_type = 'clickhouse', skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', concat(skyhouse_nested_comment(), '|(--|//|#)[^\\n]*'), concat(skyhouse_delimited_strings(), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+')), db_type = 'neo4j', skyhouse_mark_sql_values(statement, '`[^`]*`', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+'), (db_type NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND skyhouse_is_sql(statement), skyhouse_mark_unknown_sql(statement), (db_type IN ('mongodb', 'elasticsearch')) OR ((db_type NOT IN ('redis', 'memcached', 'ldap')) AND match(statement, '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), skyhouse_mark_document(statement), replaceRegexpAll(statement, '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'));
+
+CREATE FUNCTION skyhouse_mask_path_ids AS path -> replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(path, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), skyhouse_path_id_pattern(), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', '');
+
+CREATE FUNCTION skyhouse_max_endpoints AS () -> 5000;
 
 CREATE FUNCTION skyhouse_mermaid AS edges -> arrayStringConcat(arrayConcat(['flowchart LR'], arrayMap(node -> concat('  ', skyhouse_node_id(node), '["', arrayStringConcat(arrayMap(letter -> if(match(letter, '[!-,:-@\\[-`{-~]'), concat('#', toString(ascii(letter)), ';'), letter), extractAll(skyhouse_printable(node), '.'))), '"]'), skyhouse_nodes(edges)), arrayMap(e -> concat('  ', skyhouse_node_id(tupleElement(e, 'source')), if(tupleElement(e, 'error_count') > 0, ' ==>', ' -->'), '|"', skyhouse_edge_label(e), '"| ', skyhouse_node_id(tupleElement(e, 'target'))), edges)), '\n');
+
+CREATE FUNCTION skyhouse_nested_comment AS () -> '(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)';
 
 CREATE FUNCTION skyhouse_node_id AS name -> concat('n', hex(sipHash64(name)));
 
 CREATE FUNCTION skyhouse_nodes AS edges -> arraySort(arrayDistinct(arrayConcat(tupleElement(edges, 'source'), tupleElement(edges, 'target'))));
 
-CREATE FUNCTION skyhouse_normalize_sql AS (statement, db_type) -> leftUTF8(skyhouse_collapse_lists(trimBoth(replaceAll(replaceRegexpAll(replaceRegexpAll(toLowCardinality(skyhouse_mark_values(leftUTF8(statement, 65536), db_type)), '(["`]|["\'] ?:|::|@@|[^\\x00-\\x7f]\\d\\w*)\\x01', '\\1'), '(?:\\s|/\\*\\x01|--\\x01){2,}|[\\t\\n\\f\\r]|/\\*\\x01|--\\x01', ' '), '', '?'))), 2048);
+CREATE FUNCTION skyhouse_normalize_sql AS (statement, db_type) -> leftUTF8(skyhouse_collapse_lists(skyhouse_hide_bare_values(skyhouse_resolve_marks(toLowCardinality(skyhouse_mark_values(leftUTF8(statement, 65536), lower(db_type)))))), 2048);
+
+CREATE FUNCTION skyhouse_oddment_pattern AS () -> '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])';
 
 CREATE FUNCTION skyhouse_parent_keys AS (segment_id, span_id, parent_span_id, caller_keys) -> if((parent_span_id < 0) OR (parent_span_id = span_id), caller_keys, [skyhouse_span_key(segment_id, parent_span_id)]);
 
-CREATE FUNCTION skyhouse_path_id_pattern AS () -> '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(/|$)';
+CREATE FUNCTION skyhouse_path_id_pattern AS () -> concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', skyhouse_word_pattern(), '|', skyhouse_oddment_pattern(), ')', skyhouse_word_pattern(), '*', '(?:', skyhouse_oddment_pattern(), skyhouse_word_pattern(), '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))');
 
 CREATE FUNCTION skyhouse_printable AS text -> replaceRegexpAll(text, '\\p{Cc}+', ' ');
 
 CREATE FUNCTION skyhouse_real_id AS id -> if((id IN ('N/A', 'Ignored_Trace')), '', id);
 
 CREATE FUNCTION skyhouse_record_key AS (retried, batch, stream, partition_number, record_offset) -> cityHash64(if(retried, toUInt64(0), cityHash64(batch)), cityHash64(stream), partition_number, record_offset);
+
+CREATE FUNCTION skyhouse_resolve_marks AS marked -> trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(marked, '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' '));
 
 CREATE FUNCTION skyhouse_service_name AS service -> replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '');
 
@@ -4131,7 +4361,11 @@ CREATE FUNCTION skyhouse_site_prefix AS service -> extract(skyhouse_site(service
 
 CREATE FUNCTION skyhouse_span_key AS (segment_id, span_id) -> concat(segment_id, '-', toString(span_id));
 
+CREATE FUNCTION skyhouse_span_ms AS (start_ms, end_ms, segment_start) -> if(skyhouse_is_near(start_ms, toUnixTimestamp64Milli(segment_start)) AND skyhouse_is_near(end_ms, start_ms), skyhouse_duration_ms(start_ms, end_ms), toInt32(0));
+
 CREATE FUNCTION skyhouse_span_start AS (start_ms, segment_start, loaded_at) -> if((start_ms > 0) AND (skyhouse_time_problem(skyhouse_time(start_ms), loaded_at) = ''), skyhouse_time(start_ms), segment_start);
+
+CREATE FUNCTION skyhouse_statement_name AS (sql_statement, operation_name) -> if(sql_statement = '', leftUTF8(operation_name, 256), sql_statement);
 
 CREATE FUNCTION skyhouse_tag AS (tags, tag_key) -> (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), tag_key)]);
 
@@ -4141,12 +4375,14 @@ CREATE FUNCTION skyhouse_time_problem AS (event_time, loaded_at) -> multiIf(even
 
 CREATE FUNCTION skyhouse_whole_service AS (app_code, environment, data_center, service_name) -> concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name);
 
+CREATE FUNCTION skyhouse_word_pattern AS () -> '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)';
+
 CREATE VIEW slow_sql
 COMMENT 'slow_sql(since, until): statements that were slow at least once, by total time, each with its slowest trace'
 AS SELECT
     concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name) AS service,
     db_instance,
-    sql_statement,
+    if(calls.sql_statement = '', leftUTF8(operation_name, 256), calls.sql_statement) AS sql_statement,
     sum(used_time) AS total_used_time,
     count() AS request_count,
     countIf(is_slow) AS slow_count,
@@ -4154,7 +4390,7 @@ AS SELECT
     intDiv(total_used_time, request_count) AS avg_used_time,
     max(used_time) AS max_used_time,
     (maxIf((used_time, trace_id), is_slow)).2 AS example_trace_id
-FROM dwd_trace_sql
+FROM dwd_trace_sql AS calls
 WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)})
 GROUP BY
     app_code,
@@ -4198,7 +4434,7 @@ AS SELECT
     toUInt64(if(span.spanType = 'Entry', greatest(length(span.refs), 1), 1)) AS calls
 FROM dwd_trace_segment
 ARRAY JOIN JSONExtract(spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))') AS span
-WHERE ((span.spanType = 'Entry') OR ((span.spanType = 'Exit') AND (span.peer != ''))) AND ((NOT span.skipAnalysis) OR ((span.spanType = 'Exit') AND (span.spanLayer IN ('Database', 'Cache', 'MQ'))));
+WHERE ((span.spanType = 'Entry') OR ((span.spanType = 'Exit') AND (span.peer != ''))) AND ((NOT span.skipAnalysis) OR ((span.spanType = 'Exit') AND (transform(span.spanLayer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span.spanLayer) IN ('Database', 'Cache', 'MQ'))));
 
 CREATE MATERIALIZED VIEW sql_minutes_mv TO rollup_minutes
 (
@@ -4279,22 +4515,88 @@ CREATE VIEW status_many_endpoints
     `app_code` LowCardinality(String) COMMENT 'App',
     `service_name` LowCardinality(String) COMMENT 'Service',
     `endpoints` UInt64 COMMENT 'Its distinct endpoint names',
-    `such_as` String COMMENT 'One of them'
+    `such_as` String COMMENT 'One of them',
+    `past_the_cap` UInt64 COMMENT 'Segments that were counted as {other}',
+    `suggested_rule` String COMMENT 'A statement that would group most of the names'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Services with 1,000 or more endpoint names in the last day (group them in setting_endpoint_rules)'
-AS SELECT
+AS WITH
+    _crowded AS
+    (
+        SELECT
+            app_code,
+            service_name,
+            count() AS endpoints,
+            sumIf(requests, name = '{other}') AS past_the_cap,
+            groupArray(1000)(name) AS names
+        FROM
+        (
+            SELECT
+                app_code,
+                service_name,
+                CAST(endpoint_name, 'String') AS name,
+                sum(request_count) AS requests
+            FROM dws_trace_endpoint_min_state
+            WHERE time > (now() - toIntervalDay(1))
+            GROUP BY
+                app_code,
+                service_name,
+                name
+        )
+        GROUP BY
+            app_code,
+            service_name
+        HAVING endpoints >= 1000
+    ),
+    _blanked AS
+    (
+        WITH
+            extractAll(name, '[^/:. ]+|[/:. ]') AS _words
+        SELECT
+            app_code,
+            service_name,
+            endpoints,
+            past_the_cap,
+            arrayStringConcat(arraySlice(_words, 1, blank - 1)) AS before,
+            arrayStringConcat(arraySlice(_words, blank + 1)) AS after,
+            any(name) AS example,
+            count() AS joined
+        FROM
+        (
+            SELECT
+                app_code,
+                service_name,
+                endpoints,
+                past_the_cap,
+                arrayJoin(names) AS name
+            FROM _crowded
+        )
+        ARRAY JOIN range(1, least(length(_words), 32) + 1) AS blank
+        GROUP BY
+            app_code,
+            service_name,
+            endpoints,
+            past_the_cap,
+            before,
+            after
+    )
+SELECT
     app_code,
     service_name,
-    uniqExact(cityHash64(endpoint_name)) AS endpoints,
-    leftUTF8(any(endpoint_name), 80) AS such_as
-FROM dws_trace_endpoint_min_state
-WHERE time > (now() - toIntervalDay(1))
-GROUP BY
+    endpoints,
+    leftUTF8(example, 80) AS such_as,
+    past_the_cap,
+    if((joined < 10) OR (length(concat(before, after)) < 2), '', concat('INSERT INTO setting_endpoint_rules (pattern, endpoint_group) VALUES ', toString((concat('^', regexpQuoteMeta(before), '[^/]+', regexpQuoteMeta(after), '$'), concat(before, '{id}', after))))) AS suggested_rule
+FROM _blanked
+ORDER BY
+    endpoints DESC,
+    joined DESC,
+    before ASC,
+    after ASC
+LIMIT 1 BY
     app_code,
     service_name
-HAVING endpoints >= 1000
-ORDER BY endpoints DESC
 LIMIT 10;
 
 CREATE VIEW status_publishing
@@ -4391,6 +4693,41 @@ FROM
 ) AS p
 GROUP BY `table`
 ORDER BY sum(bytes) DESC;
+
+CREATE VIEW status_unknown_fields
+(
+    `kafka_topic` LowCardinality(String) COMMENT 'Topic or file',
+    `remark` String COMMENT 'What the loader did not understand',
+    `records` UInt64 COMMENT 'Records in the last hour'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'JSON records with keys or enum names that are not in the protocol'
+AS SELECT
+    kafka_topic,
+    decode_detail AS remark,
+    count() AS records
+FROM
+(
+    SELECT
+        kafka_topic,
+        decode_problem,
+        decode_detail,
+        loaded_at
+    FROM ods_trace_segment
+    UNION ALL
+    SELECT
+        kafka_topic,
+        decode_problem,
+        decode_detail,
+        loaded_at
+    FROM ods_log
+)
+WHERE (loaded_at > (now() - toIntervalHour(1))) AND (decode_problem = '') AND (decode_detail != '')
+GROUP BY
+    kafka_topic,
+    remark
+ORDER BY records DESC
+LIMIT 10;
 
 CREATE VIEW status_waiting
 (
@@ -4730,13 +5067,13 @@ SELECT
     arrayFirst(key -> (key IN (_span_keys)), _parent_keys) AS parentSpanID,
     service AS serviceName,
     span.operationName AS operationName,
-    if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(segment_start)) AS startTime,
-    toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)) AS duration,
+    if((abs(span.startTime - (toUnixTimestamp64Milli(segment_start) AS _segment_ms)) <= (365 * 86400000)), span.startTime, _segment_ms) AS startTime,
+    if((abs(span.startTime - toUnixTimestamp64Milli(segment_start)) <= (365 * 86400000)) AND (abs(span.endTime - span.startTime) <= (365 * 86400000)), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), toInt32(0)) AS duration,
     multiIf(span.spanType = 'Entry', if(span.spanLayer = 'MQ', 'consumer', 'server'), span.spanType = 'Exit', if(span.spanLayer = 'MQ', 'producer', 'client'), 'internal') AS kind,
     if(span.isError, 2, 0) AS statusCode,
-    if(span.isError, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), '') AS statusMessage,
+    if(span.isError, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), '') AS statusMessage,
     arrayMap(pair -> map('key', pair.1, 'value', pair.2), ([('instance', instance)])) AS serviceTags,
-    arrayMap(pair -> map('key', pair.1, 'value', pair.2), arrayConcat(arrayFilter(fact -> ((fact.2) NOT IN ('', 'Unknown')), [('peer', span.peer), ('layer', if(span.spanLayer = '7', 'GenAI', span.spanLayer)), ('component', dictGetOrDefault('components', 'name', span.componentId, toString(span.componentId)))]), span.tags)) AS tags,
+    arrayMap(pair -> map('key', pair.1, 'value', pair.2), arrayConcat(arrayFilter(fact -> ((fact.2) NOT IN ('', 'Unknown')), [('peer', span.peer), ('layer', transform(span.spanLayer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span.spanLayer)), ('component', dictGetOrDefault('components', 'name', span.componentId, toString(span.componentId)))]), span.tags)) AS tags,
     CAST(arrayMap(event -> (event.time, arrayMap(pair -> map('key', pair.1, 'value', pair.2), event.data)), span.logs), 'Array(Tuple(timestamp Float64, fields Array(Map(String, String))))') AS logs,
     CAST(arrayFilter(link -> ((link.2) != parentSpanID), arrayMap(ref -> (ref.traceId, concat(ref.parentTraceSegmentId, '-', toString(ref.parentSpanId)), []), span.refs)), 'Array(Tuple(traceID String, spanID String, tags Array(Map(String, String))))') AS references,
     arrayFilter(warning -> (warning != ''), [if((parentSpanID = '') AND notEmpty(_parent_keys), 'parent missing', ''), if((span.spanId = 0) AND is_size_limited, 'the agent left spans out', '')]) AS warnings
@@ -4772,7 +5109,7 @@ AS WITH
         )
     ),
     (
-        SELECT arraySort(groupUniqArray(CAST((if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(start_time)), span.spanId, concat(segment_id, '-', toString(span.spanId)), if((span.parentSpanId < 0) OR (span.parentSpanId = span.spanId), caller_keys, [concat(segment_id, '-', toString(span.parentSpanId))]), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), service, span.operationName, span.isError, if(span.isError, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), (tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')]))), 'Tuple(start_ms Int64, span_id Int32, key String, parent_keys Array(String), ms Int32,\n                   service String, operation String, failed Bool, detail String)')))
+        SELECT arraySort(groupUniqArray(CAST((if((abs(span.startTime - toUnixTimestamp64Milli(start_time)) <= (365 * 86400000)), span.startTime, toUnixTimestamp64Milli(start_time)), span.spanId, concat(segment_id, '-', toString(span.spanId)), if((span.parentSpanId < 0) OR (span.parentSpanId = span.spanId), caller_keys, [concat(segment_id, '-', toString(span.parentSpanId))]), if((abs(span.startTime - toUnixTimestamp64Milli(start_time)) <= (365 * 86400000)) AND (abs(span.endTime - span.startTime) <= (365 * 86400000)), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), toInt32(0)), service, span.operationName, span.isError, if(span.isError, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'message')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Error')]), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(span.logs.data), 2)[indexOf(tupleElement(arrayFlatten(span.logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(span.logs.data), 1)[indexOf(tupleElement(arrayFlatten(span.logs.data), 2), '')]]), (tupleElement(span.tags, 2)[indexOf(tupleElement(span.tags, 1), 'db.statement')]))), 'Tuple(start_ms Int64, span_id Int32, key String, parent_keys Array(String), ms Int32,\n                   service String, operation String, failed Bool, detail String)')))
         FROM _segments
         ARRAY JOIN span_list AS span
     ) AS _spans,

@@ -57,7 +57,7 @@ func TestPublishingOnceForTheCluster(t *testing.T) {
 	second := c.Nodes[1].NativeAddr()
 	d.migrate(t, 0, "up --publisher "+second)
 	d.migrate(t, 0, "up", "nothing to do")
-	d.migrate(t, 0, "status", "up to date\n", second+" (shard 2, replica 1): version", "publishes", "runs EVERY 1 YEAR")
+	d.migrate(t, 0, "status", "up to date\n", second+" (shard 2, replica 1): built-in version", "publishes", "runs EVERY 1 YEAR")
 	d.Want(t, 0, "SELECT count() FROM system.tables WHERE engine = 'Kafka' OR name IN ('topology_publisher', 'rollup_publisher')")
 	d.Want(t, 2, "SELECT count() FROM publisher_runs")
 	loadAndPublish(1, "after")

@@ -91,7 +91,7 @@ func TestThreeShards(t *testing.T) {
 	third := c.Nodes[2]
 	harness.InTurn(t, "a node that was down catches up", func(t *testing.T) {
 		third.Kill()
-		d.migrate(t, 1, "status", "(shard 2, replica 1): version", third.NativeAddr()+" (shard 3, replica 1): down")
+		d.migrate(t, 1, "status", "(shard 2, replica 1): built-in version", third.NativeAddr()+" (shard 3, replica 1): down")
 		d.Write(t, "views/mine.sql", "CREATE VIEW mine AS SELECT 1")
 		d.migrate(t, 1, "up", "but not on "+third.NativeAddr())
 		d.front(1).Want(t, 1, "SELECT * FROM mine")

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +26,9 @@ func TestCases(t *testing.T) {
 	db := emptyWarehouse(t)
 	t.Run("segments", func(t *testing.T) { checkSegmentCases(t, db) })
 	t.Run("sql", func(t *testing.T) { checkStatementCases(t, db) })
+	t.Run("values", func(t *testing.T) { checkNoValueSurvives(t, db) })
+	t.Run("endpoints", func(t *testing.T) { checkEndpointCases(t, db) })
+	t.Run("files", func(t *testing.T) { checkFileCases(t, db) })
 }
 
 type segmentCase struct {
@@ -69,43 +75,113 @@ func checkSegmentCases(t *testing.T, db *harness.Database) {
 }
 
 type statementCase struct {
-	Case                     string
+	Case, Texts              string
 	DBType                   string `json:"db_type"`
+	ComponentID              int32  `json:"component_id"`
 	Statements, Keeps, Hides []string
 }
 
 func checkStatementCases(t *testing.T, db *harness.Database) {
-	cases := readCases[statementCase](t, "cases/sql.jsonl")
+	cases := append(readCases[statementCase](t, "cases/sql.jsonl"), readCases[statementCase](t, "cases/sql-dialects.jsonl")...)
 	var segments []*traffic.Segment
 	for _, c := range cases {
 		for _, statement := range c.Statements {
-			segment := traffic.New("statements").Trace(c.Case).SQL(statement, 1).Segment()
-			for _, tag := range segment.Spans[1].Tags {
-				if tag.Key == "db.type" {
-					tag.Value = c.DBType
-				}
+			segments = append(segments, databaseCall(c.Case, c.DBType, c.ComponentID, statement))
+		}
+	}
+	db.Load(t, segments...)
+	for _, c := range cases {
+		t.Run(c.Case, func(t *testing.T) {
+			texts := db.Column(t, "SELECT sql_statement FROM dwd_trace_sql WHERE trace_id = ?", c.Case)
+			wantTexts(t, texts, len(c.Statements), c.Texts == "different", c.Keeps, c.Hides)
+		})
+	}
+}
+
+func databaseCall(traceID, dbType string, componentID int32, statement string) *traffic.Segment {
+	segment := traffic.New("statements").Trace(traceID).SQL(statement, 1).Segment()
+	segment.Spans[1].ComponentId = componentID
+	for _, tag := range segment.Spans[1].Tags {
+		if tag.Key == "db.type" {
+			tag.Value = dbType
+		}
+	}
+	return segment
+}
+
+// wantTexts checks that there are count texts, which are all different or all the same.
+func wantTexts(t *testing.T, texts []string, count int, different bool, keeps, hides []string) {
+	t.Helper()
+	distinct := 1
+	if different {
+		distinct = count
+	}
+	if len(texts) != count || len(slices.Compact(slices.Sorted(slices.Values(texts)))) != distinct {
+		t.Fatalf("got %q, want %d texts of which %d differ", texts, count, distinct)
+	}
+	for _, text := range texts {
+		for _, kept := range keeps {
+			if !strings.Contains(text, kept) {
+				t.Errorf("%q lacks %q", text, kept)
 			}
+		}
+		for _, hidden := range hides {
+			if strings.Contains(text, hidden) {
+				t.Errorf("%q shows %q", text, hidden)
+			}
+		}
+	}
+}
+
+type endpointCase struct {
+	Case, Groups     string
+	Endpoints, Keeps []string
+}
+
+func checkEndpointCases(t *testing.T, db *harness.Database) {
+	cases := readCases[endpointCase](t, "cases/endpoints.jsonl")
+	var segments []*traffic.Segment
+	for _, c := range cases {
+		for _, endpoint := range c.Endpoints {
+			segment := traffic.New(c.Case).SQL("", 1).Segment()
+			segment.Spans[0].OperationName, segment.Spans[1].OperationName = endpoint, endpoint
 			segments = append(segments, segment)
 		}
 	}
 	db.Load(t, segments...)
-
 	for _, c := range cases {
 		t.Run(c.Case, func(t *testing.T) {
-			texts := db.Column(t, "SELECT sql_statement FROM dwd_trace_sql WHERE trace_id = ?", c.Case)
-			if len(texts) != len(c.Statements) || len(slices.Compact(slices.Clone(texts))) != 1 {
-				t.Fatalf("got %q, want one text %d times", texts, len(c.Statements))
+			for _, query := range []string{
+				"SELECT endpoint_group FROM dwd_trace_segment WHERE service = ?",
+				"SELECT target_endpoint FROM dws_trace_call_min ARRAY JOIN range(request_count) AS n WHERE source = ?",
+			} {
+				wantTexts(t, db.Column(t, query, c.Case), len(c.Endpoints), c.Groups == "different", c.Keeps, nil)
 			}
-			for _, kept := range c.Keeps {
-				if !strings.Contains(texts[0], kept) {
-					t.Errorf("%q lacks %q", texts[0], kept)
-				}
+		})
+	}
+}
+
+type fileCase struct {
+	Case, Text, Refusal string
+	FileName            string `json:"file_name"`
+	Base64              []byte
+}
+
+func checkFileCases(t *testing.T, db *harness.Database) {
+	for _, c := range readCases[fileCase](t, "cases/files.jsonl") {
+		t.Run(c.Case, func(t *testing.T) {
+			// The times of all cases begin with these digits.
+			text := strings.ReplaceAll(c.Text, "1798520400", strconv.FormatInt(time.Now().Unix(), 10))
+			path := filepath.Join(t.TempDir(), c.FileName)
+			harness.Must(t, os.WriteFile(path, append(c.Base64, text...), 0o600))
+			db.Exec(t, "TRUNCATE TABLE dwd_trace_segment")
+			result := db.Run(t, "load", path)
+			if c.Refusal == "" {
+				db.Want(t, 2, "SELECT count() FROM dwd_trace_segment WHERE has_error AND sql_span_count = 1 AND endpoint_name = 'GET:/café'")
+				return
 			}
-			for _, hidden := range c.Hides {
-				if strings.Contains(texts[0], hidden) {
-					t.Errorf("%q shows %q", texts[0], hidden)
-				}
-			}
+			result.WantExit(t, 1, c.Refusal)
+			db.Want(t, 0, "SELECT count() FROM dwd_trace_segment")
 		})
 	}
 }

@@ -149,7 +149,7 @@ func (p pipeline) tableHeader(table string) []kgo.RecordHeader {
 	if !p.writesHeaders() {
 		return nil
 	}
-	return []kgo.RecordHeader{{Key: "table", Value: []byte(table)}}
+	return []kgo.RecordHeader{{Key: "table", Value: []byte(table)}, {Key: "database", Value: []byte(p.Name)}}
 }
 
 func manyEdgesAreSplitAndCanBeSentAgain(t *testing.T, p pipeline) {

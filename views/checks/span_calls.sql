@@ -17,5 +17,5 @@ ARRAY JOIN JSONExtract(
     spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))'
 ) AS span
 WHERE (span.spanType = 'Entry' OR (span.spanType = 'Exit' AND span.peer != ''))
-  AND (NOT span.skipAnalysis OR (span.spanType = 'Exit' AND span.spanLayer IN ('Database', 'Cache', 'MQ')))
+  AND (NOT span.skipAnalysis OR (span.spanType = 'Exit' AND skyhouse_layer_name(span.spanLayer) IN ('Database', 'Cache', 'MQ')))
 COMMENT 'The calls that each stored span counts for'

@@ -1,10 +1,32 @@
 CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
+    dictGet('pipeline_settings', 'value', 'group_endpoint_ids') AS _masks_ids,
+    -- Today's known names keep their place. The busiest new ones take what is left.
+    _past_the_cap AS (
+        SELECT endpoint_key
+        FROM
+        (
+            -- Only the first half of a union sees the rows that are being inserted.
+            SELECT
+                cityHash64(CAST(service AS String)) AS service_key,
+                skyhouse_endpoint_key(service, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key,
+                uses
+            FROM (SELECT service, toLowCardinality(endpoint_name) AS name, count() AS uses FROM parsed_segments WHERE reject_reason = '' GROUP BY service, name)
+            WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
+            UNION ALL
+            SELECT service_key, endpoint_key, toUInt64(0) AS uses FROM known_endpoints WHERE day = toDate(now(), 'UTC') AND rollup = 'endpoint'
+        )
+        GROUP BY service_key, endpoint_key
+        ORDER BY min(uses) > 0, sum(uses) DESC, endpoint_key
+        LIMIT skyhouse_max_endpoints(), 1000000000 BY service_key
+    ),
     arrayFlatten(span_list.refs) AS _refs,
     cityHash64(trace_id) AS _trace_hash,
-    arrayMax(span_list.endTime) AS _end_ms,
+    if(span_list.startTime[root_index] > 0, span_list.startTime[root_index], toUnixTimestamp64Milli(start_time)) AS _root_ms,
+    greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> skyhouse_is_near(ms, _root_ms), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
+    skyhouse_endpoint_group(endpoint_name, _group_by_rule, _masks_ids) AS _group,
     position(payload, '"spans":[') + 8 AS _spans_from,
     position(payload, '],"service":"') AS _spans_to
 SELECT
@@ -12,7 +34,7 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    skyhouse_endpoint_group(endpoint_name, _group_by_rule, dictGet('pipeline_settings', 'value', 'group_endpoint_ids')) AS endpoint_group,
+    if(skyhouse_endpoint_key(service, _group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', _group) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
     skyhouse_layer_name(span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
     start_time,
@@ -32,7 +54,7 @@ SELECT
     toJSONString(_refs) AS refs,
     arrayFilter(id -> id != '' AND cityHash64(id) != _trace_hash, arrayDistinct(_refs.traceId)) AS linked_trace_ids,
     callers,
-    arrayCount((type, layer) -> type = 'Exit' AND layer = 'Database', span_list.spanType, span_list.spanLayer) AS sql_span_count,
+    arrayCount((type, layer) -> type = 'Exit' AND skyhouse_layer_name(layer) = 'Database', span_list.spanType, span_list.spanLayer) AS sql_span_count,
     kafka_topic, kafka_partition, kafka_offset, loaded_at, batch_id
 FROM parsed_segments
 WHERE reject_reason = ''

@@ -8,12 +8,13 @@ SELECT
     operation_name,
     concat(peer, if(peer != '' AND db_name != '', '/', ''), db_name) AS db_instance,
     db_type,
-    skyhouse_normalize_sql(statement, db_type) AS sql_statement,
+    skyhouse_normalize_sql(statement, known_type) AS sql_statement,
     skyhouse_span_start(start_ms, segment_start, loaded_at) AS start_time,
     skyhouse_time(end_ms) AS end_time,
-    skyhouse_duration_ms(start_ms, end_ms) AS used_time,
-    used_time > dictGetOrDefault(
-        'slow_sql_thresholds', 'threshold_ms', lowerUTF8(db_type),
+    skyhouse_span_ms(start_ms, end_ms, segment_start) AS used_time,
+    used_time > coalesce(
+        dictGetOrNull('slow_sql_thresholds', 'threshold_ms', CAST(known_type AS String)),
+        dictGetOrNull('slow_sql_thresholds', 'threshold_ms', CAST(lowerUTF8(db_type) AS String)),
         dictGet('slow_sql_thresholds', 'threshold_ms', '')
     ) AS is_slow,
     NOT failed AS is_error,
@@ -26,8 +27,11 @@ FROM
         trace_id, segment_id, app_code, environment, data_center, service_name, ip, loaded_at,
         start_time AS segment_start,
         span_id, operation_name, peer, start_ms, end_ms, failed,
-        skyhouse_tag(tags, 'db.instance') AS db_name,
+        skyhouse_tag(tags, 'db.instance') AS instance_tag,
+        -- PHP's PDO gives only its connection string, which may hold a password.
+        if(instance_tag != '', instance_tag, extract(skyhouse_tag(tags, 'db.data_source'), '(?i)(?:^|[;: ])(?:dbname|database)=([\\pL\\w.$-]+)(?:[; ]|$)')) AS db_name,
         toLowCardinality(skyhouse_tag(tags, 'db.type')) AS db_type,
+        toLowCardinality(skyhouse_database_type(db_type, component_id)) AS known_type,
         skyhouse_tag(tags, 'db.statement') AS statement,
         arrayFlatten(logs) AS log_fields
     FROM (SELECT * FROM parsed_segments WHERE reject_reason = '')
@@ -37,11 +41,12 @@ FROM
         span_list.spanLayer AS layer,
         span_list.operationName AS operation_name,
         span_list.peer AS peer,
+        span_list.componentId AS component_id,
         span_list.startTime AS start_ms,
         span_list.endTime AS end_ms,
         span_list.isError AS failed,
         span_list.tags AS tags,
         span_list.logs.data AS logs
-    WHERE type = 'Exit' AND layer = 'Database'
+    WHERE type = 'Exit' AND skyhouse_layer_name(layer) = 'Database'
 )
 COMMENT 'Fills the SQL detail'

@@ -5,6 +5,8 @@ CREATE FUNCTION skyhouse_error_message AS (fields) ->
         -- Java, .NET and PHP, then PHP's PDO.
         skyhouse_tag(fields, 'message'),
         skyhouse_tag(fields, 'Error'),
+        -- Rust and nginx log what their users write.
+        skyhouse_tag(fields, 'error'),
         -- Node: what comes before the first frame.
         replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''),
         -- Python: what comes after the last frame.

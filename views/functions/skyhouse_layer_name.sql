@@ -1,3 +1,4 @@
--- Names the span layers that are newer than the loader's protocol, which it writes as numbers.
+-- The protocol's name for a span layer. The nginx agent has its own, and the loader writes a layer
+-- that is newer than its protocol as a number.
 CREATE FUNCTION skyhouse_layer_name AS (layer) ->
-    if(layer = '7', 'GenAI', layer)
+    transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer)

@@ -1,8 +1,22 @@
--- Turns the parts of a path that are a number, a UUID or a long hex string into {id}.
--- A match uses up the slash after it, so of two neighbours one pass finds only the first.
+-- Drops the query string and the ;parameters of a path, and turns each part that is an id into {id}.
+-- A match uses up the character after it, so meanwhile \x02 stands before each slash.
 CREATE FUNCTION skyhouse_mask_path_ids AS (path) ->
     replaceRegexpAll(
-        replaceRegexpAll(path, skyhouse_path_id_pattern(), '/{id}\\1'),
-        skyhouse_path_id_pattern(),
-        '/{id}\\1'
+        replaceAll(
+            replaceRegexpAll(
+                -- Plain numbers go first, so that the long pattern runs once for each form of path.
+                replaceRegexpAll(
+                    replaceAll(replaceRegexpAll(path, $re$(?s)[?#&][\w%.[\]+&-]+=.*|\?[\w%.+&-]+$|;[\w.-]+=[^/?]*$re$, ''), '/', '\x02/'),
+                    $re$(?i)/(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\x02|$)$re$,
+                    '/{id}'
+                ),
+                skyhouse_path_id_pattern(),
+                -- Of an id, only the mark is left.
+                '/\\1\\2\x01\\3'
+            ),
+            '/\x01',
+            '/{id}'
+        ),
+        $re$[\x01\x02]$re$,
+        ''
     )

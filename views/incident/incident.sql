@@ -39,11 +39,11 @@ WITH
         (
             SELECT
                 skyhouse_whole_service(app_code, environment, data_center, service_name) AS sql_service,
-                sql_statement,
+                skyhouse_statement_name(calls.sql_statement, operation_name) AS sql_statement,
                 sum(used_time) AS total_ms,
                 countIf(is_slow) AS slow,
                 maxIf((used_time, trace_id), is_slow) AS slowest_call
-            FROM dwd_trace_sql
+            FROM dwd_trace_sql AS calls
             WHERE start_time >= {since:DateTime64(3)} AND start_time < {until:DateTime64(3)}
             GROUP BY app_code, environment, data_center, service_name, sql_statement
             HAVING slow > 0

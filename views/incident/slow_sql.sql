@@ -2,7 +2,7 @@ CREATE VIEW slow_sql AS
 SELECT
     skyhouse_whole_service(app_code, environment, data_center, service_name) AS service,
     db_instance,
-    sql_statement,
+    skyhouse_statement_name(calls.sql_statement, operation_name) AS sql_statement,
     sum(used_time) AS total_used_time,
     count() AS request_count,
     countIf(is_slow) AS slow_count,
@@ -10,7 +10,7 @@ SELECT
     intDiv(total_used_time, request_count) AS avg_used_time,
     max(used_time) AS max_used_time,
     maxIf((used_time, trace_id), is_slow).2 AS example_trace_id
-FROM dwd_trace_sql
+FROM dwd_trace_sql AS calls
 WHERE start_time >= {since:DateTime64(3)} AND start_time < {until:DateTime64(3)}
 GROUP BY app_code, environment, data_center, service_name, db_instance, sql_statement
 HAVING slow_count > 0

@@ -36,8 +36,8 @@ SELECT
     arrayFirst(key -> key IN _span_keys, _parent_keys) AS parentSpanID,
     service AS serviceName,
     span.operationName AS operationName,
-    if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(segment_start)) AS startTime,
-    skyhouse_duration_ms(span.startTime, span.endTime) AS duration,
+    if(skyhouse_is_near(span.startTime, toUnixTimestamp64Milli(segment_start) AS _segment_ms), span.startTime, _segment_ms) AS startTime,
+    skyhouse_span_ms(span.startTime, span.endTime, segment_start) AS duration,
     multiIf(
         span.spanType = 'Entry', if(span.spanLayer = 'MQ', 'consumer', 'server'),
         span.spanType = 'Exit', if(span.spanLayer = 'MQ', 'producer', 'client'),

@@ -27,11 +27,11 @@ WITH
     (
         SELECT arraySort(groupUniqArray(CAST(
             (
-                if(span.startTime > 0, span.startTime, toUnixTimestamp64Milli(start_time)),
+                if(skyhouse_is_near(span.startTime, toUnixTimestamp64Milli(start_time)), span.startTime, toUnixTimestamp64Milli(start_time)),
                 span.spanId,
                 skyhouse_span_key(segment_id, span.spanId),
                 skyhouse_parent_keys(segment_id, span.spanId, span.parentSpanId, caller_keys),
-                skyhouse_duration_ms(span.startTime, span.endTime),
+                skyhouse_span_ms(span.startTime, span.endTime, start_time),
                 service,
                 span.operationName,
                 span.isError,

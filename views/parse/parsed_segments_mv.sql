@@ -33,7 +33,8 @@ WITH
         ORDER BY place, copy
         LIMIT 1, 1000000000 BY content, retried
     ),
-    arrayMin(arrayFilter(ms -> ms > 0, span_list.startTime)) AS _start_ms,
+    span_list.startTime[root_index] AS _root_ms,
+    arrayMin(arrayFilter(ms -> ms > 0 AND (_root_ms <= 0 OR skyhouse_is_near(ms, _root_ms)), span_list.startTime)) AS _start_ms,
     skyhouse_time_problem(start_time, loaded_at) AS _time_problem,
     arrayFlatten(span_list.refs.parentService) AS _parents,
     -- A lambda gets a copy of what it names for each element, so it names a digest.

@@ -119,6 +119,9 @@ func printSummary(s files.Summary) {
 		}
 		fmt.Println()
 	}
+	for _, remark := range slices.Sorted(maps.Keys(s.Remarks)) {
+		fmt.Printf("  warning: in %d, %s\n", s.Remarks[remark], remark)
+	}
 	if rejected > 0 {
 		fmt.Println("See them with: SELECT * FROM rejected_records")
 	}

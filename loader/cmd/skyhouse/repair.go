@@ -86,6 +86,31 @@ func (m *mender) mendAfter(delay time.Duration, waiting *atomic.Bool) {
 	})
 }
 
+// Patrol takes up the repairs of loaders that died before they were done.
+func (m *mender) Patrol() {
+	m.jobs.Go(func() {
+		for pause, isFirst := time.Minute, true; ; pause, isFirst = patrolPeriod, false {
+			select {
+			case <-time.After(pause):
+			case <-m.closing:
+				return
+			}
+			err := m.with(func(run *repair.Run) error {
+				due, err := run.IsDue(m.ctx, isFirst)
+				if due {
+					m.mendAfter(0, &m.damaged)
+				}
+				return err
+			})
+			if database.Code(err) == database.AccessDenied {
+				return
+			}
+		}
+	})
+}
+
+const patrolPeriod = 3 * time.Minute
+
 // Wait does at once what is put off, and returns when all is done.
 func (m *mender) Wait() {
 	close(m.closing)

@@ -43,6 +43,7 @@ func (c *runCommand) Run(ctx context.Context, db database.Config) error {
 	}
 	mender := newMender(ctx, db, &c.Kafka.Connection, c.Batching)
 	c.Batching.Mender = mender
+	mender.Patrol()
 	ended := make(chan error, 1)
 	go func() {
 		err := kafka.Run(ctx, c.Kafka, db, c.Batching, started)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,8 @@ func (s *stage) build(ctx context.Context, p *plan) error {
 	return nil
 }
 
+var constraintName = regexp.MustCompile(`, CONSTRAINT (\w+) CHECK `)
+
 // fillLookup copies the live rows of a table that the sample does not fill, such as a table of settings.
 func (s *stage) fillLookup(ctx context.Context, p *plan, name string) error {
 	live := s.live.Find(name)
@@ -78,6 +81,12 @@ func (s *stage) fillLookup(ctx context.Context, p *plan, name string) error {
 	}
 	if len(shared) == 0 || rows == 0 || rows > maxLookupRows {
 		return nil
+	}
+	// A live row may be older than a constraint that it breaks.
+	for _, found := range constraintName.FindAllStringSubmatch(copied.Find(name).Definition, -1) {
+		if err := s.exec(ctx, "ALTER TABLE "+database.Identifier(name)+" DROP CONSTRAINT IF EXISTS "+found[1]); err != nil {
+			return err
+		}
 	}
 	if err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s", database.Identifier(name), strings.Join(shared, ", "), from)); err != nil {
 		return fmt.Errorf("copy the rows of %s: %w", name, err)

@@ -48,6 +48,16 @@ func (r *Run) AwaitBatches(ctx context.Context) error {
 	return nil
 }
 
+// IsDue reports, at far less cost than the checks, whether a built-in table is known to have missed a recent batch.
+// With suspects, a batch that was interrupted counts too.
+func (r *Run) IsDue(ctx context.Context, suspects bool) (due bool, err error) {
+	err = r.Nodes.Up()[0].FrontConn.QueryRow(ctx, `
+		SELECT toBool(count() > 0 OR ? AND ifNull((SELECT count() FROM interrupted_batches WHERE loaded_at > now() - INTERVAL 1 DAY), 0) > 0)
+		FROM check_missed_batches
+		WHERE day >= toDate(now(), 'UTC') - 1 AND table GLOBAL IN (SELECT table FROM fed_tables WHERE empty(own_views))`, suspects).Scan(&due)
+	return due, err
+}
+
 // Tables rebuilds each table and day that the checks name, once, and returns what they say afterwards.
 // It checks again after each, since one fault can explain the findings in the tables behind it.
 func (r *Run) Tables(ctx context.Context) (health.Results, error) {

@@ -27,7 +27,8 @@ type History struct {
 	Begun       bool
 	BegunAt     time.Time
 	BegunLayout string
-	// TokensLost says that such an attempt was made under another token scheme.
+	// TokensLost says that such an attempt was made under another token scheme. The first release
+	// recorded none, and its tokens are void too: a token names each view on the way to its table.
 	TokensLost bool
 	// SetAside holds the records that have been found to break the batch.
 	SetAside []Position
@@ -61,7 +62,7 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 				countIf(state IN ('open', 'failed') AS begun) > 0,
 				minIf(started_at, begun),
 				argMinIf(layout, started_at, begun),
-				groupUniqArrayIf(token_scheme, begun AND token_scheme != ''),
+				groupUniqArrayIf(token_scheme, begun),
 				CAST(groupArrayArray(aside), 'Array(Tuple(stream_id String, partition Int32, offset Int64))'),
 				countIf(is_short),
 				countIf(state = 'failed')

@@ -37,17 +37,18 @@ type row struct {
 	listedAs                 *ledger.Partition
 	weight                   int64
 	payloadStart, payloadEnd int
-	unusable                 *problem
+	trouble                  *problem
 }
 
 // A problem says why a record has no payload, and what is kept instead.
+// One without a code is a remark on a record that has its payload.
 type problem struct{ code, detail, raw string }
 
 func (r *row) problem() problem {
-	if r.unusable == nil {
+	if r.trouble == nil {
 		return problem{}
 	}
-	return *r.unusable
+	return *r.trouble
 }
 
 // A Buffer holds the rows of one batch. It is reused, so that loading allocates little.
@@ -109,7 +110,7 @@ func (b *Buffer) AddAs(partition ledger.Partition, offset int64, record Record) 
 		topic:    record.Topic, time: max(record.Time.UnixMilli(), 0),
 		listedAs: b.listed[i], weight: cmp.Or(record.Weight, int64(len(record.Value))), payloadStart: len(b.payloads),
 	}
-	r.unusable = b.decode(record)
+	r.trouble = b.decode(record)
 	r.payloadEnd = len(b.payloads)
 	b.Bytes += r.payloadEnd - r.payloadStart + len(r.problem().raw)
 	b.rows, b.Newest = append(b.rows, r), max(b.Newest, r.time)
@@ -118,6 +119,7 @@ func (b *Buffer) AddAs(partition ledger.Partition, offset int64, record Record) 
 // decode appends the payload, or says why there is none.
 func (b *Buffer) decode(record Record) *problem {
 	head := record.Value[:min(len(record.Value), headBytes)]
+	var remark string
 	var err error
 	switch size := max(record.Size, int64(len(record.Value))); {
 	case record.IsPayload:
@@ -127,7 +129,7 @@ func (b *Buffer) decode(record Record) *problem {
 	case size > int64(b.config.MaxRecordBytes):
 		return &problem{"too_large", fmt.Sprintf("%d bytes, and --max-record-bytes is %d", size, b.config.MaxRecordBytes), string(head)}
 	case record.JSON:
-		b.payloads, err = b.decoder.AppendJSON(b.payloads, record.Value)
+		b.payloads, remark, err = b.decoder.AppendJSON(b.payloads, record.Value)
 	default:
 		b.payloads, err = b.decoder.AppendProto(b.payloads, record.Value)
 	}
@@ -136,15 +138,29 @@ func (b *Buffer) decode(record Record) *problem {
 		return &problem{"too_large", err.Error(), string(head)}
 	case err != nil:
 		return &problem{"undecodable", err.Error(), string(record.Value)}
+	case remark != "":
+		return &problem{detail: remark}
 	}
 	return nil
 }
+
+// Remarks yields, for each record that was not wholly understood, what was not.
+func (b *Buffer) Remarks(yield func(string) bool) {
+	for i := range b.rows {
+		if p := b.rows[i].problem(); p.code == "" && p.detail != "" && !yield(p.detail) {
+			return
+		}
+	}
+}
+
+// ForeignKeys returns the keys of a JSON record that has no field of the message.
+func (b *Buffer) ForeignKeys(record []byte) []string { return b.decoder.ForeignKeys(record) }
 
 // SetAside marks records so that the views pass over them. They keep their place, since every attempt must send the same pieces to the same shards.
 func (b *Buffer) SetAside(positions []ledger.Position) {
 	for i := 0; i < len(b.rows) && len(positions) > 0; i++ {
 		if slices.Contains(positions, b.rows[i].Position) {
-			b.rows[i].unusable = &problem{code: "set_aside"}
+			b.rows[i].trouble = &problem{code: "set_aside"}
 		}
 	}
 }

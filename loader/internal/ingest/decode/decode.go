@@ -85,6 +85,8 @@ func readDescriptorSet(path string) (*protoregistry.Files, error) {
 type bounds struct {
 	end   int // The output may not grow past this length.
 	depth int // Messages may nest this much further.
+	// remarks is set in a walk of JSON.
+	remarks *remarks
 }
 
 func boundsAfter(dst []byte) bounds { return bounds{end: len(dst) + MaxPayloadBytes, depth: MaxDepth} }

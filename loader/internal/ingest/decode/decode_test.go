@@ -46,6 +46,25 @@ func TestPayloadSpelling(t *testing.T) {
 	}
 }
 
+func (d *Decoder) appendJSON(dst, text []byte) ([]byte, error) {
+	payload, _, err := d.AppendJSON(dst, text)
+	return payload, err
+}
+
+func TestWhatIsNotUnderstoodIsRemarkedOn(t *testing.T) {
+	segment, _, _ := subjects(t)
+	for text, want := range map[string]string{
+		`{"trace_id":"t","extra":null}`:              "",
+		`{"spans":[{"isErr":true},{"isErr":false}]}`: `the unknown key "isErr" was left out`,
+		`{"spans":[{"spanType":"Client"}]}`:          `the spanType "Client" is not in the protocol, and was kept as sent`,
+		"{\"service\":\"caf\xe9\"}":                  "bytes that are not UTF-8 were replaced",
+	} {
+		if _, remark, err := segment.AppendJSON(nil, []byte(text)); err != nil || remark != want {
+			t.Errorf("%s gives the remark %q (%v), want %q", text, remark, err, want)
+		}
+	}
+}
+
 func TestJSONSpellings(t *testing.T) {
 	segment, _, kinds := subjects(t)
 	for _, c := range []struct {
@@ -62,10 +81,12 @@ func TestJSONSpellings(t *testing.T) {
 		{segment, `{"spans":[{"spanType":"1","spanLayer":7}]}`, `"spanType":"Exit","spanLayer":"7"`},
 		{segment, `{"spans":[{"tags":[{"key":true,"value":200},null],"logs":{}}]}`, `"tags":[{"key":"true","value":"200"}],"logs":[]`},
 		{kinds, `{"one_uint64":1.8446744073709551615e19}`, `"oneUint64":18446744073709551615,`},
+		{segment, `{"trace_id":"t","TraceSegmentID":"s"}`, `{"traceId":"t","traceSegmentId":"s",`},
+		{segment, `{"spans":[{"span_type":"EXIT","span_layer":"RPC_FRAMEWORK"}]}`, `"spanType":"Exit","spanLayer":"RPCFramework"`},
 		{kinds, `{"colour":"VERT"}`, `"colour":"GREEN"`},
 		{kinds, `{"manyBytes":["_w","/w=="]}`, `"manyBytes":["/w==","/w=="]`},
 	} {
-		if got, err := c.AppendJSON(nil, []byte(c.text)); !strings.Contains(string(got), c.want) {
+		if got, err := c.appendJSON(nil, []byte(c.text)); !strings.Contains(string(got), c.want) {
 			t.Errorf("%s gives %s (%v), which lacks %s", c.text, got, err, c.want)
 		}
 	}
@@ -89,18 +110,18 @@ func TestBadRecordsAreExplainedAndLeaveNothing(t *testing.T) {
 		{log.AppendProto, "\x2a\x02\x0a\x01\x2a\x01x", "body: not protobuf"},
 		{kinds.AppendProto, string(bytesField(31, []byte{1, 2, 3})), "manyDouble: not protobuf"},
 		{kinds.AppendProto, string(deep), "nest more than 64"},
-		{kinds.AppendJSON, strings.Repeat(`{"child":`, MaxDepth) + "{}" + strings.Repeat("}", MaxDepth), "nest more than 64"},
-		{segment.AppendJSON, "", "not JSON"},
-		{segment.AppendJSON, `{"traceId":"t"} {}`, "not JSON"},
-		{segment.AppendJSON, `[{}]`, "expected an object"},
-		{segment.AppendJSON, `{"spans":{"spanId":1}}`, "spans: expected an array"},
-		{segment.AppendJSON, `{"spans":1}`, "spans: expected an array"},
-		{segment.AppendJSON, `{"service":{}}`, "service: expected string"},
-		{segment.AppendJSON, `{"isSizeLimited":"yes"}`, "isSizeLimited: expected bool"},
-		{segment.AppendJSON, `{"spans":[{"spanId":2147483648}]}`, "spans: spanId: expected int32, found `2147483648`"},
-		{segment.AppendJSON, `{"spans":[{"startTime":1.5}]}`, "expected int64"},
-		{segment.AppendJSON, `{"spans":[{"startTime":1e99999999}]}`, "expected int64"},
-		{log.AppendJSON, `{"body":{"text":{},"yaml":{}}}`, "only one of text and yaml"},
+		{kinds.appendJSON, strings.Repeat(`{"child":`, MaxDepth) + "{}" + strings.Repeat("}", MaxDepth), "nest more than 64"},
+		{segment.appendJSON, "", "not JSON"},
+		{segment.appendJSON, `{"traceId":"t"} {}`, "not JSON"},
+		{segment.appendJSON, `[{}]`, "expected an object"},
+		{segment.appendJSON, `{"spans":{"spanId":1}}`, "spans: expected an array"},
+		{segment.appendJSON, `{"spans":1}`, "spans: expected an array"},
+		{segment.appendJSON, `{"service":{}}`, "service: expected string"},
+		{segment.appendJSON, `{"isSizeLimited":"yes"}`, "isSizeLimited: expected bool"},
+		{segment.appendJSON, `{"spans":[{"spanId":2147483648}]}`, "spans: spanId: expected int32, found `2147483648`"},
+		{segment.appendJSON, `{"spans":[{"startTime":1.5}]}`, "expected int64"},
+		{segment.appendJSON, `{"spans":[{"startTime":1e99999999}]}`, "expected int64"},
+		{log.appendJSON, `{"body":{"text":{},"yaml":{}}}`, "only one of text and yaml"},
 	} {
 		got, err := c.appendPayload([]byte("kept"), []byte(c.record))
 		if err == nil || !strings.Contains(err.Error(), c.want) || string(got) != "kept" {
@@ -118,7 +139,7 @@ func TestSmallRecordCannotGiveHugePayload(t *testing.T) {
 		record        []byte
 	}{
 		{"empty spans", segment.AppendProto, bytes.Repeat(bytesField(3), 2_000_000)},
-		{"empty JSON spans", segment.AppendJSON, []byte(`{"spans":[` + strings.Repeat("{},", 1_000_000) + `{}]}`)},
+		{"empty JSON spans", segment.appendJSON, []byte(`{"spans":[` + strings.Repeat("{},", 1_000_000) + `{}]}`)},
 		{"control characters", segment.AppendProto, bytesField(1, make([]byte, MaxPayloadBytes/5))},
 	} {
 		got, err := c.appendPayload(dst, c.record)
@@ -188,7 +209,7 @@ func BenchmarkAppendJSON(b *testing.B) {
 		must(b, err)
 		texts = append(texts, text)
 	}
-	benchmark(b, texts, segment.AppendJSON)
+	benchmark(b, texts, segment.appendJSON)
 }
 
 // benchmark decodes the records in turn, so that one operation is one segment.

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -16,17 +18,44 @@ import (
 
 // AppendJSON appends the payload of one JSON message to dst. It takes what
 // protobuf's JSON mapping allows and what agents really send, which protojson
-// would refuse or drop. On an error it returns dst at its old length.
-func (d *Decoder) AppendJSON(dst, text []byte) ([]byte, error) {
+// would refuse or drop. The remark says what it did not understand. On an error it returns dst at its old length.
+func (d *Decoder) AppendJSON(dst, text []byte) (_ []byte, remark string, _ error) {
 	if len(text) > MaxPayloadBytes {
-		return dst, ErrTooLarge
+		return dst, "", ErrTooLarge
 	}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if !json.Valid(text) {
-		return dst, fmt.Errorf("not JSON: %w", json.Unmarshal(text, new(struct{})))
+		return dst, "", fmt.Errorf("not JSON: %w", json.Unmarshal(text, new(struct{})))
 	}
-	out, err := d.root.appendJSON(dst, bytes.TrimSpace(text), boundsAfter(dst))
-	return finish(dst, out, err)
+	b := boundsAfter(dst)
+	b.remarks = new(remarks)
+	if !utf8.Valid(text) {
+		b.remarks.add("bytes that are not UTF-8 were replaced")
+	}
+	out, err := d.root.appendJSON(dst, bytes.TrimSpace(text), b)
+	out, err = finish(dst, out, err)
+	return out, strings.Join(*b.remarks, "; "), err
+}
+
+// remarks are the first few things that a walk did not understand.
+type remarks []string
+
+func (r *remarks) add(remark string) {
+	if len(*r) < 5 && !slices.Contains(*r, remark) {
+		*r = append(*r, remark)
+	}
+}
+
+// ForeignKeys returns the keys of a JSON object, or of the head of one, if none is a field of the message.
+func (d *Decoder) ForeignKeys(object []byte) (keys []string) {
+	for name, rest := nextJSON(object[1:]); rest != nil; name, rest = nextJSON(rest) {
+		if _, known := lookUp(d.root.byName, unquote(name)); known {
+			return nil
+		}
+		keys = append(keys, string(unquote(name)))
+		_, rest = nextJSON(rest)
+	}
+	return keys
 }
 
 func (m *message) appendJSON(dst, object []byte, b bounds) (_ []byte, err error) {
@@ -40,8 +69,12 @@ func (m *message) appendJSON(dst, object []byte, b bounds) (_ []byte, err error)
 	for name, rest := nextJSON(object[1:]); name != nil; name, rest = nextJSON(rest) {
 		var value []byte
 		value, rest = nextJSON(rest)
-		if f := m.byName[string(unquote(name))]; f != nil && !isNull(value) {
+		switch f, known := lookUp(m.byName, unquote(name)); {
+		case isNull(value):
+		case known:
 			values[f.index] = value
+		default:
+			b.remarks.add(fmt.Sprintf("the unknown key %.40q was left out", unquote(name)))
 		}
 	}
 	dst = append(dst, '{')
@@ -134,7 +167,8 @@ func (f *field) appendJSONValue(dst, value []byte, b bounds) ([]byte, error) {
 	if bits, ok := f.parseNumber(string(text)); ok {
 		return f.appendNumber(dst, bits), nil
 	}
-	if f.enum != nil && value[0] == '"' { // A name from a newer protocol, which SQL may know.
+	if f.names != nil && value[0] == '"' { // A name from a newer protocol, which SQL may know.
+		b.remarks.add(fmt.Sprintf("the %s %.40q is not in the protocol, and was kept as sent", f.name, text))
 		return appendString(dst, text, b.end), nil
 	}
 	return nil, mismatch(value, f.kind.String())
@@ -155,8 +189,8 @@ func (f *field) parseNumber(text string) (bits uint64, ok bool) {
 		value, err := strconv.ParseFloat(text, 64)
 		return math.Float64bits(value), err == nil
 	case protoreflect.EnumKind:
-		if value := f.enum.ByName(protoreflect.Name(text)); value != nil {
-			return uint64(value.Number()), true
+		if number, known := lookUp(f.numbers, []byte(text)); known {
+			return uint64(number), true
 		}
 	}
 	size := 32

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -13,7 +14,7 @@ type message struct {
 	fields   []*field   // In declaration order.
 	low      [64]*field // The start of byNumber, without the cost of a map.
 	byNumber map[protowire.Number]*field
-	byName   map[string]*field // Both camelCase and as declared.
+	byName   map[string]*field // In camelCase, as declared, and loosely.
 }
 
 type field struct {
@@ -26,10 +27,22 @@ type field struct {
 	wireType protowire.Type
 	isList   bool
 	isMap    bool
-	rivals   []int    // The other members of its oneof.
-	message  *message // For a map, its entry: a key and a value.
-	enum     protoreflect.EnumValueDescriptors
+	rivals   []int            // The other members of its oneof.
+	message  *message         // For a map, its entry: a key and a value.
+	numbers  map[string]int32 // The enum's numbers, by their names as declared and loosely.
 	names    map[int32]string // The enum's names, quoted.
+}
+
+// loosely makes one name of traceId, trace_id and TraceID.
+func loosely(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// lookUp finds a field or an enum's number by its name in any style.
+func lookUp[T any](byName map[string]T, name []byte) (T, bool) {
+	found, ok := byName[string(name)]
+	if !ok {
+		found, ok = byName[loosely(string(name))]
+	}
+	return found, ok
 }
 
 // plans remembers compiled messages, because a message may contain itself.
@@ -49,6 +62,9 @@ func (p plans) compile(descriptor protoreflect.MessageDescriptor) (*message, err
 		}
 		m.fields = append(m.fields, f)
 		m.byNumber[f.number], m.byName[f.name], m.byName[string(declared.Name())] = f, f, f
+		if loose := loosely(f.name); m.byName[loose] == nil {
+			m.byName[loose] = f
+		}
 		if int(f.number) < len(m.low) {
 			m.low[f.number] = f
 		}
@@ -76,9 +92,11 @@ func (p plans) compileField(declared protoreflect.FieldDescriptor) (f *field, er
 	case protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind, protoreflect.DoubleKind:
 		f.wireType = protowire.Fixed64Type
 	case protoreflect.EnumKind:
-		f.enum, f.names = declared.Enum().Values(), map[int32]string{}
-		for i := f.enum.Len() - 1; i >= 0; i-- { // Backwards, so that the first of two aliases wins.
-			f.names[int32(f.enum.Get(i).Number())] = `"` + string(f.enum.Get(i).Name()) + `"`
+		f.numbers, f.names = map[string]int32{}, map[int32]string{}
+		values := declared.Enum().Values()
+		for i := values.Len() - 1; i >= 0; i-- { // Backwards, so that the first of two aliases wins.
+			name, number := string(values.Get(i).Name()), int32(values.Get(i).Number())
+			f.names[number], f.numbers[name], f.numbers[loosely(name)] = `"`+name+`"`, number, number
 		}
 	default:
 		f.wireType = protowire.VarintType

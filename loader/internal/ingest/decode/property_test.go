@@ -63,7 +63,7 @@ func (s subject) agreesWithProtojson(t failer, wire []byte) {
 	terse, err := protojson.MarshalOptions{UseProtoNames: true, UseEnumNumbers: true, Multiline: true}.Marshal(message)
 	must(t, err)
 	for _, text := range [][]byte{full, terse, payload} {
-		again, err := s.AppendJSON(nil, text)
+		again, err := s.appendJSON(nil, text)
 		must(t, err)
 		if !bytes.Equal(again, payload) {
 			t.Fatalf("JSON %s\ngives %s\n want %s", text, again, payload)
@@ -201,7 +201,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Add([]byte(`{"counts":{"a":"1e3"},"children":{"-1":{}},"manyBytes":["_w"],"oneFloat":"NaN","body":{"text":{"text":1}}}`))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		for _, s := range []subject{segment, log, kinds} {
-			for _, appendPayload := range []func(dst, record []byte) ([]byte, error){s.AppendProto, s.AppendJSON} {
+			for _, appendPayload := range []func(dst, record []byte) ([]byte, error){s.AppendProto, s.appendJSON} {
 				out, err := appendPayload([]byte("before,"), record)
 				payload, kept := bytes.CutPrefix(out, []byte("before,"))
 				if !kept || err != nil && len(payload) > 0 {
@@ -213,7 +213,7 @@ func FuzzDecoder(f *testing.F) {
 				if !json.Valid(payload) || !utf8.Valid(payload) {
 					t.Fatalf("invalid payload %q", payload)
 				}
-				if again, err := s.AppendJSON(nil, payload); !bytes.Equal(again, payload) {
+				if again, err := s.appendJSON(nil, payload); !bytes.Equal(again, payload) {
 					t.Fatalf("payload %s\n  became %s (%v)", payload, again, err)
 				}
 			}

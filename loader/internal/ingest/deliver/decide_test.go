@@ -14,21 +14,21 @@ func TestDecide(t *testing.T) {
 	now := time.Now()
 	type fact = func(*facts)
 	var (
-		begun       fact = func(f *facts) { f.own.Begun = true }
-		done        fact = func(f *facts) { f.own.Done = true }
-		abandoned   fact = func(f *facts) { f.own.Abandoned = true }
-		hasRows     fact = func(f *facts) { f.own.Count, f.own.Landed = 2, make([]ledger.Position, 2) }
-		rowsExpired fact = func(f *facts) { f.own.Landed = nil }
-		inserting   fact = func(f *facts) { f.own.Inserting = true }
-		tokensLost  fact = func(f *facts) { f.own.TokensLost = true }
-		recordsGone fact = func(f *facts) { f.obstacle = "expired from Kafka" }
+		begun       = func(f *facts) { f.own.Begun = true }
+		done        = func(f *facts) { f.own.Done = true }
+		abandoned   = func(f *facts) { f.own.Abandoned = true }
+		hasRows     = func(f *facts) { f.own.Count, f.own.Landed = 2, make([]ledger.Position, 2) }
+		rowsExpired = func(f *facts) { f.own.Landed = nil }
+		inserting   = func(f *facts) { f.own.Inserting = true }
+		tokensLost  = func(f *facts) { f.own.TokensLost = true }
+		recordsGone = func(f *facts) { f.obstacle = "expired from Kafka" }
 
-		draining       fact = func(f *facts) { f.gate.Draining = true }
-		paused         fact = func(f *facts) { f.gate.Paused = true }
-		replicaDied    fact = func(f *facts) { f.recorded.Quorum = 2 }
-		replicaLags    fact = func(f *facts) { f.windows.Fetching = []string{"dwd_trace_segment"} }
-		shardAdded     fact = func(f *facts) { f.own.BegunLayout = "weights 1:1" }
-		windowHasMoved fact = func(f *facts) { f.windows.Passed = true }
+		draining       = func(f *facts) { f.gate.Draining = true }
+		paused         = func(f *facts) { f.gate.Paused = true }
+		replicaDied    = func(f *facts) { f.recorded.Quorum = 2 }
+		replicaLags    = func(f *facts) { f.windows.Fetching = []string{"dwd_trace_segment"} }
+		shardAdded     = func(f *facts) { f.own.BegunLayout = "weights 1:1" }
+		windowHasMoved = func(f *facts) { f.windows.Passed = true }
 	)
 	throws := func(code int32, view string, times int) fact {
 		return func(f *facts) {

@@ -17,6 +17,8 @@ import (
 	"skyhouse/loader/internal/ingest/input"
 )
 
+const maxRemarks = 20
+
 // A Summary counts what became of records.
 type Summary struct {
 	Records       uint64
@@ -24,6 +26,8 @@ type Summary struct {
 	// Unsure counts those that have landed, and of which it is not known whether they were set aside.
 	Unsure   uint64
 	Rejected map[string]uint64
+	// Remarks counts the records that were not wholly understood, by what was not.
+	Remarks map[string]uint64
 }
 
 // Add counts a delivered batch.
@@ -50,6 +54,9 @@ type Loader struct {
 
 // Load reads the file once to check and identify it, so that a broken one loads nothing, and once to load it.
 func (l *Loader) Load(ctx context.Context, file *input.File) error {
+	if err := refuseWrapper(file, l.Buffer); err != nil {
+		return err
+	}
 	digest, total, err := file.Digest(ctx)
 	if err != nil {
 		return err
@@ -165,6 +172,15 @@ func (f *fileLoad) add(record input.Record, offset int64) {
 // count adds the batch in the buffer to the summary.
 func (f *fileLoad) count(rejections deliver.Rejections) {
 	f.Summary.Add(f.Buffer.Rows(), rejections)
+	for remark := range f.Buffer.Remarks {
+		if f.Summary.Remarks == nil {
+			f.Summary.Remarks = map[string]uint64{}
+		}
+		if len(f.Summary.Remarks) >= maxRemarks && f.Summary.Remarks[remark] == 0 {
+			remark = "something else"
+		}
+		f.Summary.Remarks[remark]++
+	}
 	if f.Progress != nil {
 		f.Progress(f.Buffer.Ranges[0].End, f.total)
 	}

@@ -32,6 +32,9 @@ func ReadSample(path string, format input.Format, target batch.Target, descripto
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
+	if err := refuseWrapper(file, sample); err != nil {
+		return nil, err
+	}
 
 	sample.LoadedAt = time.Now()
 	partition := ledger.Partition{Stream: "preview", Topic: "file:" + filepath.Base(file.Name())}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 )
 
 // Format says how the records of a file are written.
@@ -136,11 +137,19 @@ func (f *File) identify(format Format) error {
 	default:
 		return fmt.Errorf("unknown format %q: use auto, protobuf or json", format)
 	}
+	content, err := f.content()
+	if err != nil {
+		return err
+	}
+	head, _ := content.Peek(1024) // Records reports a failure to read.
+	if err := refuseOtherFormat(string(head)); err != nil {
+		return err
+	}
 	if format == JSON {
 		f.split = splitJSON
 		return nil
 	}
-	f.split, err = f.protobufSplitter()
+	f.split, err = f.protobufSplitter(content, head)
 	return err
 }
 
@@ -168,15 +177,19 @@ func (f *File) Records() iter.Seq2[Record, error] {
 	}
 }
 
-// Digest counts the records and hashes them. The hash depends neither on how the file
+// Digest checks the records, counts them and hashes them. The hash depends neither on how the file
 // is saved nor on the limit of a record's size. Stored ledgers rely on how it is made.
 func (f *File) Digest(ctx context.Context) (sum []byte, records int64, err error) {
 	digest := sha256.New()
-	err = f.pass(digest, func(Record) bool {
+	var badText error
+	err = f.pass(digest, func(r Record) bool {
 		records++
-		return ctx.Err() == nil
+		if r.JSON && r.Size == int64(len(r.Bytes)) && !utf8.Valid(r.Bytes) {
+			badText = fmt.Errorf("%s: in the record at %s, %s", f.name, r.Position, notUTF8)
+		}
+		return ctx.Err() == nil && badText == nil
 	})
-	return digest.Sum(nil), records, cmp.Or(err, ctx.Err())
+	return digest.Sum(nil), records, cmp.Or(err, badText, ctx.Err())
 }
 
 func (f *File) pass(whole io.Writer, yield func(Record) bool) error {

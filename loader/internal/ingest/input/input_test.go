@@ -130,6 +130,13 @@ func TestErrorsNameFileAndPosition(t *testing.T) {
 		{"open.json", "[{}", "line 1, column 4: expected ',' or ']', but the file ends"},
 		{"no-comma.json", "[{} {}]", "line 1, column 5: expected ',' or ']', found '{'"},
 		{"last-comma.json", "[{},]", "line 1, column 5: expected a JSON object, found ']'"},
+		{"joined.pb", segment + field(3, "span") + segment, "kcat dump"},
+		{"lines.pb", segment + field(3, "span") + "\n", "trailing newline"},
+		{"lengths.pb", "\x00\x00\x00\x10" + segment, "kcat's -f %R"},
+		{"a.zip", "PK\x03\x04rest", "zip archive"},
+		{"a.json", "\x28\xb5\x2f\xfdrest", "zstd"},
+		{"no-mark.json", "{\x00}\x00", "not UTF-8"},
+		{"deep.json", `{"a":` + strings.Repeat("[", 1<<20), "nest more than 256 deep"},
 		{"protobuf.json", segment, "line 2, column 1: expected a JSON object or array"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

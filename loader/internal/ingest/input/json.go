@@ -17,6 +17,8 @@ import (
 const (
 	whiteSpace    = " \t\r\n"
 	byteOrderMark = '\uFEFF'
+	// maxNesting bounds the brackets that are open in a record. A segment opens seven.
+	maxNesting = 256
 )
 
 func asUTF8(content io.Reader) io.Reader {
@@ -105,7 +107,7 @@ func (s *jsonSplitter) readObject() (Record, error) {
 	record := Record{JSON: true, Position: start.String(), Size: 1, Weight: 1}
 	s.text = append(s.text[:0], '{')
 	s.at.advance('{')
-	for depth, quoted, escaped := 1, false, false; depth > 0; record.Size++ {
+	for depth, arrays, quoted, escaped := 1, 0, false, false; depth > 0; record.Size++ {
 		c, err := s.content.ReadByte()
 		if errors.Is(err, io.EOF) {
 			if err := s.syntaxError(start); err != nil {
@@ -135,6 +137,13 @@ func (s *jsonSplitter) readObject() (Record, error) {
 			depth++
 		case c == '}':
 			depth--
+		case c == '[':
+			arrays++
+		case c == ']':
+			arrays--
+		}
+		if depth+arrays > maxNesting {
+			return Record{}, cmp.Or(s.syntaxError(start), fmt.Errorf("%s: brackets nest more than %d deep", s.at, maxNesting))
 		}
 	}
 	if record.Size > int64(len(s.text)) {

@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,25 +18,25 @@ import (
 // Framing alone cannot: a bare message can frame as a stream by chance, and a
 // stream whose first record is 10 bytes long can frame as a message. So a file
 // is bare if it is a message to its last byte and is not a stream of messages.
-// All else is read as a stream, whose errors have a position.
-func (f *File) protobufSplitter() (splitter, error) {
-	content, err := f.content()
-	if err != nil {
-		return nil, err
-	}
-	head, _ := content.Peek(1024) // Records reports a failure to read.
+// What only opens like a message is refused. All else is read as a stream, whose errors have a position.
+func (f *File) protobufSplitter(content *bufio.Reader, head []byte) (splitter, error) {
 	if looksLikeJSON(head) {
 		return nil, errors.New("this is JSON, not protobuf: pass --format json, or end the name in .json")
 	}
 	if len(head) == 0 || !opensMessage(head[0]) {
 		return splitDelimited, nil
 	}
-	size, isMessage := measureMessage(content)
-	if content, err = f.content(); err != nil {
+	size, fields, isMessage := measureMessage(content)
+	content, err := f.content()
+	if err != nil {
 		return nil, err
 	}
-	if !isMessage || opensWithRecords(content) {
+	// No stream frames by chance as three fields in order.
+	if !isMessage && fields < 3 || opensWithRecords(content) {
 		return splitDelimited, nil
+	}
+	if !isMessage {
+		return nil, errUndelimited
 	}
 	return func(r reading, yield func(Record) bool) error {
 		var buffer bytes.Buffer
@@ -54,16 +55,17 @@ func opensMessage(tag byte) bool {
 	return number >= 1 && number <= 3 && (wireType == protowire.VarintType || wireType == protowire.BytesType)
 }
 
-// measureMessage says whether the content is whole fields to its end, and how long it is.
-func measureMessage(content *bufio.Reader) (size int64, isMessage bool) {
-	for {
+// measureMessage says whether the content is one message to its end, how long that is, and how many
+// fields it has in rising order. If its first field comes again after others, a second message has begun.
+func measureMessage(content *bufio.Reader) (size int64, fields int, isMessage bool) {
+	for first, highest := protowire.Number(0), protowire.Number(0); ; {
 		head, err := content.Peek(2 * binary.MaxVarintLen64)
 		if len(head) == 0 {
-			return size, errors.Is(err, io.EOF)
+			return size, fields, errors.Is(err, io.EOF)
 		}
 		number, wireType, tagSize := protowire.ConsumeTag(head)
-		if tagSize < 0 {
-			return 0, false
+		if tagSize < 0 || number == first && highest > first {
+			return 0, fields, false
 		}
 		var length uint64
 		var valueSize int
@@ -73,13 +75,16 @@ func measureMessage(content *bufio.Reader) (size int64, isMessage bool) {
 			valueSize = protowire.ConsumeFieldValue(number, wireType, head[tagSize:])
 		}
 		if valueSize < 0 || length > math.MaxInt32 {
-			return 0, false
+			return 0, fields, false
 		}
 		skipped, err := content.Discard(tagSize + valueSize + int(length))
 		if err != nil {
-			return 0, false
+			return 0, fields, false
 		}
 		size += int64(skipped)
+		if number > highest {
+			first, highest, fields = cmp.Or(first, number), number, fields+1
+		}
 	}
 }
 
@@ -95,7 +100,7 @@ func opensWithRecords(content *bufio.Reader) bool {
 			return false
 		}
 		record := &io.LimitedReader{R: content, N: length}
-		if _, isMessage := measureMessage(bufio.NewReader(record)); !isMessage {
+		if _, _, isMessage := measureMessage(bufio.NewReader(record)); !isMessage {
 			_, _ = io.Copy(io.Discard, record) // What is left of N is what the file lacks.
 			return record.N > 0
 		}

@@ -55,7 +55,9 @@ func (t *tablePlan) compare() {
 // schedule adds a migration to the run, unless it would take or destroy what it may not.
 func (t *tablePlan) schedule(m move) {
 	for _, name := range createdBy(m.SQL, t.Name) {
-		if _, made := t.stored[name]; !made {
+		// golang-migrate leaves no record of the tables that it made, but they have our comment.
+		comment := t.Tables[name].Clause("COMMENT")
+		if _, made := t.stored[name]; !made && (comment == "" || comment != m.SQL.Clause("COMMENT") || m.of.Series != sqlfiles.BuiltInSeries) {
 			t.checkOwner(name, m.Path)
 		}
 	}

@@ -48,6 +48,7 @@ func (o *objectPlan) want(objects sqlfiles.Objects) {
 func (o *objectPlan) bringUpToDate() {
 	o.compare()
 	o.findRemoved()
+	o.checkPaths()
 	o.checkReplacements()
 	if len(o.skipped) > 0 {
 		o.note("nothing is published to Kafka, since this user sees no named collection %[1]s on %[2]s. "+
@@ -104,6 +105,25 @@ func (o *objectPlan) checkReplaceable(object sqlfiles.Object) {
 	}
 	if o.affectsInserts(object) || o.affectsInserts(o.Object(object.Name)) {
 		o.require(lease.NoInsertRunning)
+	}
+}
+
+// checkPaths lets no batch stay unfinished across a renamed view or a new stage. A token names
+// each view on the way to its table, so a replay that comes another way would count twice.
+func (o *objectPlan) checkPaths() {
+	// Loaders know that the tokens of the first release are void.
+	if !slices.Contains(o.Tables["loader_attempts"].ColumnNames(), "token_scheme") {
+		return
+	}
+	added := map[string]bool{}
+	for _, object := range o.apply {
+		added[object.Name] = object.RunsOnInsert() && !o.Tables.Has(object.Name) && !o.Records[object.Name].IsOurs()
+	}
+	dropsOne := slices.ContainsFunc(o.drop, func(name string) bool { return o.Object(name).RunsOnInsert() })
+	if slices.ContainsFunc(o.apply, func(object sqlfiles.Object) bool {
+		return added[object.Name] && dropsOne || !added[object.Name] && object.RunsOnInsert() && object.Uses(added)
+	}) {
+		o.require(lease.NoBatchUnfinished)
 	}
 }
 

@@ -1,0 +1,15 @@
+-- Marks a query of MongoDB, Elasticsearch or the like, in JSON, a shell's syntax or as a driver prints it.
+-- Only the command, the collection, field names and brackets stay. Every other word is a value.
+CREATE FUNCTION skyhouse_mark_document AS (statement) ->
+    replaceRegexpAll(
+        statement,
+        concat(
+            $re$(?is)(^\s*\{\s*["']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop$re$,
+            $re$|createIndexes|dropIndexes|listIndexes|collStats|TableName)["']?\s*:\s*["'][\pL\w.-]+["']$re$,
+            $re$|^\s*[a-z]+ /?[\w.*,-]+(?:/_[a-z_]+|\s*[({])|^\s*[a-z]+ /[\w.*,-]+|^\s*\w+ ?\{?\[[\w.*,-]+\]|\bindices=\[[\w.*, -]*\]$re$,
+            $re$|^\s*[\pL_][\pL\w.]*(?:\(["'][\w.-]+["']\)\.\w+\(|[\s(]|$)|(?:\bnew )?[a-z_$.][\w.$]*[({[]$re$,
+            $re$|"[\pL_$@][\pL\w.$*]*"\s*:|'[\pL_$@][\pL\w.$*]*'\s*:|[\pL_$@][\pL\w.$*]*\s*[:=])$re$,
+            $re$|"(?:[^"\\]|\\.)*(?:"|\\?$)|'(?:[^'\\]|\\.)*(?:'|\\?$)|/(?:[^/\\]|\\.)*/?\w*|[^\s,:=(){}[\]"']+$re$
+        ),
+        '\x01\\1\x02\x03'
+    )
