@@ -25,6 +25,8 @@ const (
 // ErrUnfinished is returned by Hold when NoBatchUnfinished cannot be had.
 var ErrUnfinished = errors.New("a batch is unfinished (see the view unfinished_batches): let a loader finish it, then try again")
 
+var errStillInserting = fmt.Errorf("an insert is still running after %s: see the view running_attempts", longestInsert)
+
 const (
 	briefDrain = 3 * time.Second
 	fullDrain  = 20 * time.Second
@@ -34,12 +36,32 @@ const (
 
 // Hold stops the loaders until the lease is released.
 func Hold(ctx context.Context, on []*nodes.Node, reason string, need Need) (*Lease, error) {
-	l := newLease(ctx, on, reason)
-	if err := l.hold(need); err != nil {
+	for deadline := time.Now().Add(longestInsert); ; {
+		l := newLease(ctx, on, reason)
+		err := l.hold(need)
+		if err == nil {
+			return l, nil
+		}
 		l.Release()
-		return nil, err
+		if !errors.Is(err, errStillInserting) || time.Now().After(deadline) {
+			return nil, err
+		}
+		// The attempt of a dead or frozen loader lasts until its deadline. The others can load meanwhile.
+		if err := awaitRunning(ctx, on, deadline); err != nil {
+			return nil, err
+		}
 	}
-	return l, nil
+}
+
+// awaitRunning waits, with no hold, until the attempts that are running now have ended.
+func awaitRunning(ctx context.Context, on []*nodes.Node, deadline time.Time) error {
+	var now int64
+	if err := on[0].Conn.QueryRow(ctx, "SELECT toUnixTimestamp64Milli(now64(3))").Scan(&now); err != nil {
+		return err
+	}
+	watcher := &Lease{nodes: on, ctx: ctx}
+	_, err := watcher.waitUntilEmpty(fmt.Sprintf("running_attempts WHERE toUnixTimestamp64Milli(started_at) <= %d", now), time.Until(deadline))
+	return err
 }
 
 func (l *Lease) hold(need Need) error {
@@ -48,9 +70,9 @@ func (l *Lease) hold(need Need) error {
 		return err
 	}
 	l.keep(began)
-	patience := briefDrain
+	patience, insertPatience := briefDrain, longestInsert
 	if need == NoBatchUnfinished {
-		patience = fullDrain
+		patience, insertPatience = fullDrain, briefDrain
 	}
 	if _, err := l.waitUntilEmpty("unfinished_batches", patience); err != nil {
 		return err
@@ -58,10 +80,10 @@ func (l *Lease) hold(need Need) error {
 	if err := l.write(KindPause, lifetime); err != nil {
 		return err
 	}
-	if still, err := l.waitUntilEmpty("running_attempts", longestInsert); err != nil {
+	if still, err := l.waitUntilEmpty("running_attempts", insertPatience); err != nil {
 		return err
 	} else if !still {
-		return fmt.Errorf("an insert is still running after %s: see the view running_attempts", longestInsert)
+		return errStillInserting
 	}
 	if need != NoBatchUnfinished {
 		return nil
