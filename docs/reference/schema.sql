@@ -12,6 +12,43 @@ ORDER BY gap_id
 SETTINGS index_granularity = 8192
 COMMENT 'Gaps that someone has seen, and for which skyhouse check no longer fails';
 
+CREATE VIEW bad_request_traits
+COMMENT 'bad_request_traits(since, until, slow_ms): the tags, instances and endpoints that are far more common in failed or slow segments'
+AS SELECT
+    service,
+    trait,
+    bad_count,
+    bad_percent,
+    good_percent,
+    example_trace_id
+FROM
+(
+    WITH
+        arrayFlatten(tupleElement(JSONExtract(spans, 'Array(Tuple(tags Array(Tuple(key String, value String))))'), 'tags')) AS _tags,
+        (is_error = 0) OR (latency > {slow_ms:UInt32}) AS _is_bad
+    SELECT
+        service,
+        arrayJoin(arrayDistinct(arrayConcat(['', concat('instance=', service_instance_id), concat('endpoint=', endpoint_group)], arrayMap(tag -> leftUTF8(concat(tag.key, '=', tag.value), 200), arrayFilter(tag -> (tag.key NOT IN ('http.status_code', 'status_code', 'http.status.msg', 'rpc.status_code')), _tags))))) AS trait,
+        countIf(_is_bad) AS bad_count,
+        countIf(NOT _is_bad) AS good_count,
+        maxIf(trace_id, _is_bad) AS example_trace_id,
+        round((100 * bad_count) / max(bad_count) OVER _service, 1) AS bad_percent,
+        round((100 * good_count) / max(good_count) OVER _service, 1) AS good_percent
+    FROM dwd_trace_segment
+    WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)}) AND (NOT is_excluded)
+    GROUP BY
+        service,
+        trait
+    HAVING bad_count >= 3
+    WINDOW _service AS (PARTITION BY service)
+)
+WHERE (bad_percent >= (2 * good_percent)) AND (bad_percent >= (good_percent + 10))
+ORDER BY
+    bad_percent - good_percent DESC,
+    bad_count DESC,
+    service ASC,
+    trait ASC;
+
 CREATE VIEW call_minutes
 (
     `time` DateTime COMMENT 'Start of the minute',
@@ -872,6 +909,140 @@ LAYOUT(COMPLEX_KEY_HASHED())
 SETTINGS(final = 1)
 COMMENT 'Names of component ids, from setting_components';
 
+CREATE VIEW critical_path
+COMMENT 'critical_path(trace_id): the spans that the trace waited on, longest wait first'
+AS SELECT
+    service,
+    operation,
+    peer,
+    statement,
+    start_time,
+    duration,
+    round(span.critical_ms, 1) AS critical_ms,
+    round((100 * span.critical_ms) / greatest(sum(span.critical_ms) OVER (), 1), 1) AS percent,
+    span_id
+FROM
+(
+    SELECT *
+    FROM critical_spans
+    WHERE trace_id = {trace_id:String}
+) AS span
+ORDER BY
+    critical_ms DESC,
+    start_time ASC,
+    span_id ASC;
+
+CREATE VIEW critical_spans
+(
+    `trace_id` String COMMENT 'Its trace. Always filter on this',
+    `span_id` String COMMENT 'As in segment_spans',
+    `service` String COMMENT 'Whole name of the service',
+    `operation` String COMMENT 'Operation name',
+    `peer` String COMMENT 'Address that it called',
+    `statement` String COMMENT 'Its db.statement tag, normalised',
+    `start_time` DateTime64(3) COMMENT 'Its start',
+    `duration` Int32 COMMENT 'In ms',
+    `critical_ms` Float64 COMMENT 'Time for which the root of the trace waited on this span itself'
+)
+COMMENT 'The spans on the critical path of each trace'
+AS WITH
+    _families AS
+    (
+        SELECT
+            trace_id,
+            cityHash64(family) * 2 AS key,
+            CAST(anyIf((span_id, CAST(service, 'String'), leftUTF8(operation, 1024), leftUTF8(peer, 1024), statement, db_type, start_ms, duration, parent_id = ''), NOT as_child), 'Tuple(id String, service String, operation String, peer String, statement String, db_type String, start_ms Int64, duration Int32, is_root Bool)') AS span,
+            groupArrayIf((start_ms, duration, kind = 'Server', cityHash64(span_id) * 2), as_child AND (kind != 'Consumer')) AS children
+        FROM
+        (
+            SELECT
+                *,
+                left((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')]), 8192) AS statement,
+                multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql') AS db_type
+            FROM segment_spans
+        )
+        ARRAY JOIN
+            [span_id, parent_id] AS family,
+            [false, true] AS as_child
+        GROUP BY
+            trace_id,
+            key
+        HAVING countIf(NOT as_child) > 0
+    ),
+    _waits AS
+    (
+        WITH
+            span.start_ms + span.duration AS _end_ms
+        SELECT
+            trace_id,
+            key,
+            span,
+            (arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), span.start_ms), _end_ms), least(greatest(start, span.start_ms), _end_ms), child), arrayDistinct(arrayFilter(child -> ((child.3) OR (((child.1) + (child.2)) <= _end_ms)), children)), arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), _end_ms - tupleElement(child, 2)), span.start_ms), tupleElement(child, 1)), arrayDistinct(arrayFilter(child -> ((child.3) OR (((child.1) + (child.2)) <= _end_ms)), children)))))).3 AS awaited,
+            arrayMap((child, earliest) -> greatest(least(tupleElement(child, 1), earliest) - tupleElement(child, 2), 0), arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), span.start_ms), _end_ms), least(greatest(start, span.start_ms), _end_ms), child), awaited, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), _end_ms - tupleElement(child, 2)), span.start_ms), tupleElement(child, 1)), awaited))), arrayPopBack(arrayPushFront(arrayMap((child, excess) -> (tupleElement(child, 2) - excess), arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), span.start_ms), _end_ms), least(greatest(start, span.start_ms), _end_ms), child), awaited, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), _end_ms - tupleElement(child, 2)), span.start_ms), tupleElement(child, 1)), awaited))), arrayCumSumNonNegative(arrayDifference(tupleElement(arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), span.start_ms), _end_ms), least(greatest(start, span.start_ms), _end_ms), child), awaited, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), _end_ms - tupleElement(child, 2)), span.start_ms), tupleElement(child, 1)), awaited))), 2)))), toInt64(9223372036854775807)))) AS waits
+        FROM _families
+    ),
+    _shares AS
+    (
+        SELECT
+            trace_id,
+            member AS own_key,
+            anyIf(span, place = 1) AS own_span,
+            anyIf(own_ms, place = 1) AS self_ms,
+            maxIf(key, place > 1) AS parent_key,
+            maxIf(wait, place > 1) / greatest(own_span.duration, 1) AS share
+        FROM
+        (
+            SELECT
+                trace_id,
+                key,
+                span,
+                span.duration - arraySum(waits) AS own_ms,
+                arrayPushFront(awaited.4, key) AS members,
+                arrayPushFront(waits, 0) AS member_waits
+            FROM _waits
+        )
+        ARRAY JOIN
+            members AS member,
+            member_waits AS wait,
+            arrayEnumerate(members) AS place
+        GROUP BY
+            trace_id,
+            own_key
+    ),
+    _traces AS
+    (
+        SELECT
+            trace_id,
+            argMax(own_key, (own_span.is_root, parent_key = 0, own_span.duration, own_key)) AS root_key,
+            groupArray((own_key, if(parent_key = 0, own_key, parent_key), share, self_ms, own_span)) AS spans
+        FROM _shares
+        GROUP BY trace_id
+    ),
+    found.5 AS _span
+SELECT
+    trace_id,
+    _span.id AS span_id,
+    _span.service AS service,
+    _span.operation AS operation,
+    _span.peer AS peer,
+    leftUTF8(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(toLowCardinality(multiIf((lower(_span.db_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), replaceRegexpAll(leftUTF8(_span.statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '|', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(_span.db_type) IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), replaceRegexpAll(replaceAll(leftUTF8(_span.statement, 65536), extract(leftUTF8(_span.statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`[^`]*`|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(_span.db_type) IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), replaceRegexpAll(leftUTF8(_span.statement, 65536), concat('(?is)(', '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--)[^\\n]*'), '|', '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(_span.db_type) = 'clickhouse', replaceRegexpAll(replaceAll(leftUTF8(_span.statement, 65536), extract(leftUTF8(_span.statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//|#)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(_span.db_type) = 'neo4j', replaceRegexpAll(leftUTF8(_span.statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '|', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(_span.db_type) NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND match(leftUTF8(_span.statement, 65536), concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))')), replaceRegexpAll(replaceAll(leftUTF8(_span.statement, 65536), extract(leftUTF8(_span.statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(_span.db_type) IN ('mongodb', 'elasticsearch')) OR ((lower(_span.db_type) NOT IN ('redis', 'memcached', 'ldap')) AND match(leftUTF8(_span.statement, 65536), '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), replaceRegexpAll(leftUTF8(_span.statement, 65536), concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[a-z_][\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"(?:[a-z_$@][\\w.$*]*|[^[:ascii:]]+)"\\s*:|\'[a-z_$@][\\w.$*]*\'\\s*:|[a-z_$@][\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1'), replaceRegexpAll(leftUTF8(_span.statement, 65536), '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'))), '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' ')), concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?'), '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), ')(?: ?, ?(?:', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1'), 2048) AS statement,
+    fromUnixTimestamp64Milli(_span.start_ms) AS start_time,
+    _span.duration AS duration,
+    (found.4) * (way.2) AS critical_ms
+FROM
+(
+    SELECT
+        trace_id,
+        root_key,
+        spans,
+        arrayFold((steps, _) -> arrayMap((step, next) -> (next.1, (step.2) * (next.2), step.3), steps, arraySlice(arraySort((_, place) -> place, arrayFill((_, key) -> ((key % 2) = 0), arraySort((_, key) -> key, arrayConcat(steps, steps), arrayConcat(steps.3, arrayMap(even -> (even + 1), steps.1))), arraySort(arrayConcat(steps.3, arrayMap(even -> (even + 1), steps.1)))), arraySort((_, key) -> key, range(2 * length(steps.3)), arrayConcat(steps.3, arrayMap(even -> (even + 1), steps.1)))), length(steps.3) + 1)), range(toUInt8(ceil(log2(length(spans))))), arrayMap(each -> if((each.1) = root_key, (each.1, toFloat64(1), each.1), (each.2, each.3, each.1)), spans)) AS ways
+    FROM _traces
+)
+ARRAY JOIN
+    spans AS found,
+    ways AS way
+WHERE ((way.1) = root_key) AND ((way.2) > 0);
+
 CREATE VIEW dashboard_link
 COMMENT 'dashboard_link(url): the address of the charts of the current database, given the HTTP address of the server'
 AS WITH
@@ -1139,7 +1310,7 @@ AS WITH
         (
             SELECT
                 cityHash64(CAST(service, 'String')) AS service_key,
-                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
                 uses
             FROM
             (
@@ -1176,7 +1347,7 @@ AS WITH
     if((span_list.startTime[root_index]) > 0, span_list.startTime[root_index], toUnixTimestamp64Milli(start_time)) AS _root_ms,
     greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> (abs(ms - _root_ms) <= (365 * 86400000)), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
-    leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(endpoint_name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), endpoint_name), 1024) AS _group,
+    leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(endpoint_name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), endpoint_name), 1024) AS _group,
     position(payload, '"spans":[') + 8 AS _spans_from,
     position(payload, '],"service":"') AS _spans_to
 SELECT
@@ -1289,7 +1460,7 @@ AS SELECT
     operation_name,
     concat(peer, if((peer != '') AND (db_name != ''), '/', ''), db_name) AS db_instance,
     db_type,
-    leftUTF8(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(toLowCardinality(multiIf((lower(known_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '|', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`[^`]*`|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--)[^\\n]*'), '|', '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'clickhouse', replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//|#)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'neo4j', replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '|', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND match(leftUTF8(statement, 65536), concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[\\pL_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', concat('`[^`]*`|\\."[\\pL_][\\pL\\w ]*"|"[\\pL_][\\pL\\w ]*"\\.(?:"[\\pL_][\\pL\\w ]*"|[\\pL_*][\\pL\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[\\pL_][\\pL\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mongodb', 'elasticsearch')) OR ((lower(known_type) NOT IN ('redis', 'memcached', 'ldap')) AND match(leftUTF8(statement, 65536), '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\pL\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[\\pL_][\\pL\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"[\\pL_$@][\\pL\\w.$*]*"\\s*:|\'[\\pL_$@][\\pL\\w.$*]*\'\\s*:|[\\pL_$@][\\pL\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1'), replaceRegexpAll(leftUTF8(statement, 65536), '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'))), '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' ')), concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?'), '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), ')(?: ?, ?(?:', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1'), 2048) AS sql_statement,
+    leftUTF8(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(toLowCardinality(multiIf((lower(known_type) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '|', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`[^`]*`|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--)[^\\n]*'), '|', '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'clickhouse', replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//|#)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(known_type) = 'neo4j', replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '|', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND match(leftUTF8(statement, 65536), concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))')), replaceRegexpAll(replaceAll(leftUTF8(statement, 65536), extract(leftUTF8(statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(known_type) IN ('mongodb', 'elasticsearch')) OR ((lower(known_type) NOT IN ('redis', 'memcached', 'ldap')) AND match(leftUTF8(statement, 65536), '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), replaceRegexpAll(leftUTF8(statement, 65536), concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[a-z_][\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"(?:[a-z_$@][\\w.$*]*|[^[:ascii:]]+)"\\s*:|\'[a-z_$@][\\w.$*]*\'\\s*:|[a-z_$@][\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1'), replaceRegexpAll(leftUTF8(statement, 65536), '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'))), '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' ')), concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?'), '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), ')(?: ?, ?(?:', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1'), 2048) AS sql_statement,
     if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), segment_start) AS start_time,
     fromUnixTimestamp64Milli(least(greatest(end_ms, toInt64(0)), toInt64(4260000000000))) AS end_time,
     if((abs(start_ms - toUnixTimestamp64Milli(segment_start)) <= (365 * 86400000)) AND (abs(end_ms - start_ms) <= (365 * 86400000)), toInt32(if((start_ms > 0) AND (end_ms > start_ms), least(end_ms - start_ms, 2147483647), 0)), toInt32(0)) AS used_time,
@@ -1317,7 +1488,7 @@ FROM
         end_ms,
         failed,
         (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.instance')]) AS instance_tag,
-        if(instance_tag != '', instance_tag, extract((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.data_source')]), '(?i)(?:^|[;: ])(?:dbname|database)=([\\pL\\w.$-]+)(?:[; ]|$)')) AS db_name,
+        if(instance_tag != '', instance_tag, extract((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.data_source')]), '(?i)(?:^|[;: ])(?:dbname|database)=([\\w.$-]+)(?:[; ]|$)')) AS db_name,
         toLowCardinality((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) AS db_type,
         toLowCardinality(multiIf((lower(db_type) NOT IN ('', 'sql')), lower(db_type), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) AS known_type,
         (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')]) AS statement,
@@ -1342,6 +1513,55 @@ FROM
         span_list.logs.data AS logs
     WHERE (type = 'Exit') AND (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) = 'Database')
 );
+
+CREATE TABLE dwd_trace_tag
+(
+    `key` LowCardinality(String) COMMENT 'Key of the tag',
+    `value` String COMMENT 'Its value, up to 1,024 characters',
+    `start_time` DateTime64(3) COMMENT 'Start of the segment',
+    `trace_id` String COMMENT 'Id of the trace',
+    `service` LowCardinality(String) COMMENT 'Whole service name',
+    `loaded_at` DateTime64(3) COMMENT 'When the batch was formed. A replay keeps it',
+    INDEX by_loaded_at loaded_at TYPE minmax GRANULARITY 1
+)
+ENGINE = MergeTree
+PARTITION BY toDate(start_time, 'UTC')
+ORDER BY (key, value, start_time)
+TTL toDateTime(start_time, 'UTC') + toIntervalDay(7)
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', auto_statistics_types = '', index_granularity = 8192
+COMMENT 'Detail: one row per segment and value of a tag that setting_indexed_tags lists';
+
+CREATE MATERIALIZED VIEW dwd_trace_tag_mv TO dwd_trace_tag
+(
+    `key` String,
+    `value` String,
+    `start_time` DateTime64(3),
+    `trace_id` String,
+    `service` LowCardinality(String),
+    `loaded_at` DateTime64(3)
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Fills the tag detail'
+AS WITH
+    (
+        SELECT groupArray(listed.key)
+        FROM indexed_tags AS listed
+        WHERE enabled
+    ) AS _keys
+SELECT
+    tag.key AS key,
+    leftUTF8(tag.value, 1024) AS value,
+    start_time,
+    trace_id,
+    service,
+    loaded_at
+FROM
+(
+    SELECT *
+    FROM parsed_segments
+    WHERE (reject_reason = '') AND notEmpty(_keys)
+)
+ARRAY JOIN arrayDistinct(arrayFilter(each -> has(_keys, each.key), arrayFlatten(span_list.tags))) AS tag;
 
 CREATE TABLE dwd_trace_topology
 (
@@ -1522,7 +1742,7 @@ AS WITH
         (
             SELECT
                 cityHash64(CAST(service, 'String')) AS service_key,
-                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
                 uses
             FROM
             (
@@ -1580,8 +1800,8 @@ FROM
         kind,
         multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
         if(is_entry, service, peer) AS target,
-        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _calling) != '', dictGet('endpoint_rules', 'endpoint_group', _calling), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_calling, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _calling), 1024) AS calling_group,
-        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _called) != '', dictGet('endpoint_rules', 'endpoint_group', _called), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_called, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _called), 1024) AS called_group,
+        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _calling) != '', dictGet('endpoint_rules', 'endpoint_group', _calling), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_calling, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _calling), 1024) AS calling_group,
+        leftUTF8(multiIf(dictGet('endpoint_rules', 'endpoint_group', _called) != '', dictGet('endpoint_rules', 'endpoint_group', _called), _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(_called, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), _called), 1024) AS called_group,
         if((parent_address != '') OR (kind = 'service'), parent_address, peer) AS address,
         component_id,
         count() AS request_count,
@@ -2184,6 +2404,58 @@ TTL toDateTime(time, 'UTC') + toIntervalDay(30)
 SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 25, auto_statistics_types = '', index_granularity = 8192
 COMMENT 'Unmerged sums and states. Query dws_trace_sql_min';
 
+CREATE VIEW endpoint_critical_path
+COMMENT 'endpoint_critical_path(since, until, service, endpoint): what the 50 slowest traces of an endpoint waited on'
+AS WITH
+    (
+        SELECT groupArray(trace_id)
+        FROM
+        (
+            SELECT trace_id
+            FROM dwd_trace_segment
+            WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)}) AND (service = {service:String}) AND (endpoint_group = {endpoint:String})
+            ORDER BY
+                latency DESC,
+                trace_id ASC
+            LIMIT 50
+        )
+    ) AS _slowest
+SELECT
+    service,
+    replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(toLowCardinality(span.operation), '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', '') AS operation,
+    statement,
+    round(sum(span.critical_ms), 1) AS critical_ms,
+    round((100 * sum(span.critical_ms)) / greatest(sum(sum(span.critical_ms)) OVER (), 1), 1) AS percent,
+    uniqExact(trace_id) AS trace_count,
+    argMax(trace_id, (span.critical_ms, trace_id)) AS example_trace_id
+FROM
+(
+    SELECT *
+    FROM critical_spans
+    WHERE trace_id IN ((
+        SELECT groupArray(trace_id)
+        FROM
+        (
+            SELECT trace_id
+            FROM dwd_trace_segment
+            WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)}) AND (service = {service:String}) AND (endpoint_group = {endpoint:String})
+            ORDER BY
+                latency DESC,
+                trace_id ASC
+            LIMIT 50
+        )
+    ) AS _slowest)
+) AS span
+GROUP BY
+    service,
+    operation,
+    statement
+ORDER BY
+    critical_ms DESC,
+    service ASC,
+    operation ASC,
+    statement ASC;
+
 CREATE VIEW endpoint_rule_tree
 (
     `id` UInt64 COMMENT 'Place of the rule',
@@ -2242,6 +2514,125 @@ LAYOUT(COMPLEX_KEY_HASHED())
 SETTINGS(final = 1)
 COMMENT 'Names of environments, from setting_environments';
 
+CREATE VIEW error_origins
+COMMENT 'error_origins(since, until): the failed spans with no failed child, grouped, with the endpoints that they broke'
+AS WITH
+    _origins AS
+    (
+        SELECT *
+        FROM failed_spans
+        WHERE (segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)}) AND (span_id GLOBAL NOT IN (
+            SELECT arrayJoin(parent_ids)
+            FROM failed_spans
+            WHERE (segment_start >= ({since:DateTime64(3)} - toIntervalMinute(1))) AND (segment_start < ({until:DateTime64(3)} + toIntervalMinute(5)))
+        ))
+    ),
+    _failed_roots AS
+    (
+        SELECT
+            trace_id,
+            min(concat(service, ' ', endpoint_group)) AS root_endpoint
+        FROM dwd_trace_segment
+        WHERE (start_time >= ({since:DateTime64(3)} - toIntervalMinute(5))) AND (start_time < ({until:DateTime64(3)} + toIntervalMinute(1))) AND (is_start = 0) AND (is_error = 0)
+        GROUP BY trace_id
+    )
+SELECT
+    service,
+    replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(toLowCardinality(origin.operation), '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', '') AS operation,
+    peer,
+    leftUTF8(argMax(origin.message, (segment_start, trace_id)), 1000) AS message,
+    count() AS origin_count,
+    min(segment_start) AS first_seen,
+    max(segment_start) AS last_seen,
+    arraySort(groupUniqArrayArray(100)(arrayFilter(name -> (name != ''), [concat(service, ' ', endpoint), root_endpoint]))) AS broken_endpoints,
+    argMax(trace_id, (segment_start, trace_id)) AS example_trace_id
+FROM _origins AS origin
+LEFT JOIN _failed_roots USING (trace_id)
+GROUP BY
+    service,
+    operation,
+    peer,
+    replaceRegexpAll(leftUTF8(extract(origin.message, '\\S[^\\r\\n]*'), 300), '\\B\'[^\']*\'|[\\w.+-]+@[\\w.-]+|[\\w-]*\\d[\\w-]*', '#')
+ORDER BY
+    origin_count DESC,
+    service ASC,
+    operation ASC,
+    peer ASC,
+    message ASC
+SETTINGS join_use_nulls = 0;
+
+CREATE VIEW exceptions
+COMMENT 'exceptions(since, until): the exceptions of each service, by a fingerprint that survives changed line numbers and ids'
+AS SELECT
+    service,
+    lower(leftPad(hex(cityHash64(type, if(frames = '', replaceRegexpAll(leftUTF8(extract(thrown.message, '\\S[^\\r\\n]*'), 300), '\\B\'[^\']*\'|[\\w.+-]+@[\\w.-]+|[\\w-]*\\d[\\w-]*', '#'), frames))), 16, '0')) AS fingerprint,
+    any(type) AS exception_type,
+    leftUTF8(argMax(thrown.message, (time, trace_id)), 1000) AS message,
+    count() AS exception_count,
+    min(time) AS first_seen,
+    max(time) AS last_seen,
+    argMax(trace_id, (time, trace_id)) AS example_trace_id,
+    argMax(stack, (time, trace_id)) AS example_stack
+FROM
+(
+    SELECT
+        service,
+        trace_id,
+        fromUnixTimestamp64Milli(start_ms) AS time,
+        if((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]) != '', (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), extract(arrayFirst(message -> (message != ''), [(tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'message')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Error')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error')]), replaceRegexpOne(left((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]), '^([A-Za-z_][\\w.$\\\\]*)(?: \\[\\w+\\])?(?::|$)')) AS type,
+        arrayFirst(message -> (message != ''), [(tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'message')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Error')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error')]), replaceRegexpOne(left((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]) AS message,
+        left(tupleElement(arrayFirst(field -> has((['stack', 'traceback']), lower(tupleElement(field, 1))), fields), 2), 65536) AS stack,
+        replaceRegexpAll(arrayStringConcat(arrayConcat(arraySlice(extractAll(stack, '(?m)^[ \\t]*(at [^\\r\\n]+|#\\d+ [^\\r\\n]+|/\\S+\\.go:\\d+)'), 1, 10), arraySlice(arrayReverse(extractAll(stack, '(?m)^[ \\t]*(File "[^\\r\\n]+)')), 1, 10)), '\n'), '(?m)(\\): [^(\\n]*)\\(.*$| ~?\\[[^\\]\\n]*\\]$|(?:[:(#$]|line |__|Proxy|Accessor)\\d+\\b|0x[0-9a-f]+|\\$[0-9a-f]{6,}|[/-][\\d.]*\\d[\\da-f]{5,}', '\\1') AS frames
+    FROM
+    (
+        SELECT
+            service,
+            trace_id,
+            start_ms,
+            has_error,
+            arrayJoin(logs.data) AS fields
+        FROM segment_spans
+        WHERE (segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)}) AND (segment_failed OR segment_has_stack)
+    )
+    WHERE (stack != '') OR (has_error AND (message != ''))
+) AS thrown
+GROUP BY
+    service,
+    fingerprint
+ORDER BY
+    exception_count DESC,
+    service ASC,
+    fingerprint ASC;
+
+CREATE VIEW failed_spans
+(
+    `trace_id` String COMMENT 'Its trace',
+    `segment_start` DateTime64(3) COMMENT 'Start of its segment',
+    `service` LowCardinality(String) COMMENT 'Whole name of the service',
+    `endpoint` LowCardinality(String) COMMENT 'The endpoint_group of the segment',
+    `span_id` String COMMENT 'As in segment_spans',
+    `operation` String COMMENT 'Operation name',
+    `peer` String COMMENT 'Address that it called',
+    `message` String COMMENT 'Its error message, or its HTTP status',
+    `parent_ids` Array(String) COMMENT 'Its parent in the segment, and the spans that its refs name'
+)
+COMMENT 'One row per failed span. Filter it on segment_start'
+AS WITH
+    arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'message')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Error')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(logs.data), 1)[indexOf(tupleElement(arrayFlatten(logs.data), 2), '')]]) AS _logged,
+    tupleElement(arrayFirst(field -> has((['http.status_code', 'status_code', 'http.status.code', 'rpc.status_code']), lower(tupleElement(field, 1))), tags), 2) AS _status
+SELECT
+    trace_id,
+    segment_start,
+    service,
+    endpoint,
+    span_id,
+    operation,
+    if(kind = 'Server', '', span.peer) AS peer,
+    if((_logged = '') AND (_status != ''), concat('status ', _status), _logged) AS message,
+    arrayPushFront(refs.span_id, parent_id) AS parent_ids
+FROM segment_spans AS span
+WHERE segment_failed AND has_error;
+
 CREATE VIEW fed_tables
 (
     `landing_table` String COMMENT 'Where its rows come from',
@@ -2286,7 +2677,7 @@ SELECT
     landing_table,
     if((place.1) = 'obs_dw', place.2, concat(place.1, '.', place.2)) AS `table`,
     (arrayFilter(view -> has(view.2, place), _own)).1 AS own_views,
-    has(_built_in, place) AND match(`table`, '^(dws_|dwd_trace_sql$)') AS is_derived
+    has(_built_in, place) AND match(`table`, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived
 FROM
 (
     SELECT
@@ -2302,7 +2693,7 @@ WHERE (NOT has(_views, place)) AND (place NOT IN (
 ));
 
 CREATE VIEW incident
-COMMENT 'incident(since, until): the services that failed, each with its owner, endpoints, slow SQL, error logs and traces'
+COMMENT 'incident(since, until): the services that failed, origins before victims, each with its owner, endpoints, slow SQL, error logs and traces'
 AS WITH
     3 AS _top,
     _endpoints AS
@@ -2350,6 +2741,19 @@ AS WITH
             data_center,
             service_name
         HAVING error_count > 0
+    ),
+    _origins AS
+    (
+        SELECT
+            service AS origin_service,
+            count() AS origin_count
+        FROM failed_spans
+        WHERE (segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)}) AND (span_id GLOBAL NOT IN (
+            SELECT arrayJoin(parent_ids)
+            FROM failed_spans
+            WHERE (segment_start >= ({since:DateTime64(3)} - toIntervalMinute(1))) AND (segment_start < ({until:DateTime64(3)} + toIntervalMinute(5)))
+        ))
+        GROUP BY service
     ),
     _statements AS
     (
@@ -2410,13 +2814,28 @@ SELECT
     CAST(arrayMap(e -> (e.2, -(e.1), e.3, e.4), worst), 'Array(Tuple(endpoint String, error_count UInt64, request_count UInt64, max_used_time Int32))') AS worst_endpoints,
     CAST(arrayMap(s -> (s.2, s.3, s.4, s.5), slowest), 'Array(Tuple(sql_statement String, slow_count UInt64, max_used_time Int32, trace_id String))') AS slow_sql,
     CAST(arrayMap(m -> (m.2, -(m.1), m.3), commonest), 'Array(Tuple(message String, log_count UInt64, trace_id String))') AS error_logs,
-    arrayDistinct(worst.5) AS example_trace_ids
+    arrayDistinct(worst.5) AS example_trace_ids,
+    origin_count
 FROM _failing
+LEFT JOIN _origins ON origin_service = service
 LEFT JOIN _statements ON _statements.sql_service = _failing.sql_service
 LEFT JOIN _messages ON log_service = service
 ORDER BY
+    origin_count DESC,
     error_count DESC,
     service ASC;
+
+CREATE DICTIONARY indexed_tags
+(
+    `key` String,
+    `enabled` Bool
+)
+PRIMARY KEY key
+SOURCE(CLICKHOUSE(TABLE 'setting_indexed_tags'))
+LIFETIME(MIN 5 MAX 10)
+LAYOUT(COMPLEX_KEY_HASHED())
+SETTINGS(final = 1)
+COMMENT 'The tags to index, from setting_indexed_tags';
 
 CREATE VIEW insert_edges
 (
@@ -3099,8 +3518,124 @@ AS SELECT
     concat('{"traceId":', toJSONString(trace_id), ',"traceSegmentId":', toJSONString(segment_id), ',"spans":', spans, ',"service":', toJSONString(service), ',"serviceInstance":', toJSONString(service_instance_id), ',"isSizeLimited":', if(is_size_limited, 'true', 'false'), '}') AS payload,
     start_time AS first_time,
     greatest(start_time, end_time) + toIntervalHour(1) AS last_time,
-    ['dwd_trace_segment', 'dwd_trace_sql', 'dws_trace_call_min_state'] AS timed_tables
+    ['dwd_trace_segment', 'dwd_trace_sql', 'dwd_trace_tag', 'dws_trace_call_min_state'] AS timed_tables
 FROM dwd_trace_segment;
+
+CREATE VIEW otel_logs
+(
+    `Timestamp` DateTime64(3) COMMENT 'When it was written',
+    `TraceId` String COMMENT 'Its trace, or empty',
+    `SpanId` String COMMENT 'Its span, or empty',
+    `SeverityText` LowCardinality(String) COMMENT 'Level in upper case, or empty',
+    `ServiceName` LowCardinality(String) COMMENT 'Whole name of the service',
+    `Body` String COMMENT 'The text',
+    `ResourceAttributes` Map(LowCardinality(String), String) COMMENT 'Its service and instance',
+    `LogAttributes` Map(LowCardinality(String), String) COMMENT 'Its tags'
+)
+COMMENT 'Log records, in the shape of the ClickHouse exporter of OpenTelemetry'
+AS SELECT
+    time AS Timestamp,
+    trace_id AS TraceId,
+    if((segment_id = '') OR (span_id < 0), '', concat(segment_id, '-', toString(span_id))) AS SpanId,
+    level AS SeverityText,
+    service AS ServiceName,
+    body AS Body,
+    map('service.name', service, 'service.instance.id', service_instance_id) AS ResourceAttributes,
+    tags AS LogAttributes
+FROM
+(
+    SELECT *
+    FROM logs
+);
+
+CREATE VIEW otel_service_map
+(
+    `Timestamp` DateTime64(9) COMMENT 'As in otel_traces',
+    `SegmentTime` DateTime64(3) COMMENT 'As in otel_traces',
+    `TraceId` String COMMENT 'As in otel_traces',
+    `SpanId` String COMMENT 'As in otel_traces',
+    `ParentSpanId` String COMMENT 'As in otel_traces',
+    `TraceState` String COMMENT 'As in otel_traces',
+    `SpanName` String COMMENT 'As in otel_traces',
+    `SpanKind` String COMMENT 'As in otel_traces',
+    `ServiceName` String COMMENT 'As in otel_traces',
+    `ResourceAttributes` Map(LowCardinality(String), String) COMMENT 'As in otel_traces',
+    `ScopeName` String COMMENT 'As in otel_traces',
+    `ScopeVersion` String COMMENT 'As in otel_traces',
+    `SpanAttributes` Map(LowCardinality(String), String) COMMENT 'As in otel_traces',
+    `Duration` UInt64 COMMENT 'As in otel_traces',
+    `StatusCode` String COMMENT 'As in otel_traces',
+    `StatusMessage` String COMMENT 'As in otel_traces',
+    `Events.Timestamp` Array(DateTime64(9)) COMMENT 'As in otel_traces',
+    `Events.Name` Array(String) COMMENT 'As in otel_traces',
+    `Events.Attributes` Array(Map(LowCardinality(String), String)) COMMENT 'As in otel_traces',
+    `Links.TraceId` Array(String) COMMENT 'As in otel_traces',
+    `Links.SpanId` Array(String) COMMENT 'As in otel_traces',
+    `Links.TraceState` Array(String) COMMENT 'As in otel_traces',
+    `Links.Attributes` Array(Map(LowCardinality(String), String)) COMMENT 'As in otel_traces'
+)
+COMMENT 'otel_traces, with a span of their own for databases, caches and queues'
+AS SELECT * REPLACE (if(copy = 1, concat(span.SpanId, '-peer'), span.SpanId) AS SpanId, if(copy = 1, span.SpanId, span.ParentSpanId) AS ParentSpanId, if(copy = 1, 'Server', span.SpanKind) AS SpanKind, if(copy = 1, concat(span.SpanAttributes['skywalking.layer'], ' ', span.SpanAttributes['server.address']), span.ServiceName) AS ServiceName)
+FROM otel_traces AS span
+ARRAY JOIN range(1 + ((span.SpanKind IN ('Client', 'Producer')) AND ((span.SpanAttributes['skywalking.layer']) IN ('Database', 'Cache', 'MQ')))) AS copy;
+
+CREATE VIEW otel_traces
+(
+    `Timestamp` DateTime64(9) COMMENT 'Start of the span',
+    `SegmentTime` DateTime64(3) COMMENT 'Start of its segment. Filter on this, since the table is ordered by it',
+    `TraceId` String COMMENT 'Its trace',
+    `SpanId` String COMMENT 'As in segment_spans',
+    `ParentSpanId` String COMMENT 'Its parent, or empty',
+    `TraceState` String COMMENT 'Always empty',
+    `SpanName` String COMMENT 'Operation name',
+    `SpanKind` String COMMENT 'Server, Client, Consumer, Producer or Internal',
+    `ServiceName` String COMMENT 'Whole name of the service',
+    `ResourceAttributes` Map(LowCardinality(String), String) COMMENT 'Its service and instance',
+    `ScopeName` String COMMENT 'Its component',
+    `ScopeVersion` String COMMENT 'Always empty',
+    `SpanAttributes` Map(LowCardinality(String), String) COMMENT 'Its tags, peer and layer',
+    `Duration` UInt64 COMMENT 'In nanoseconds',
+    `StatusCode` String COMMENT 'Error or Unset',
+    `StatusMessage` String COMMENT 'Error message of a failed span',
+    `Events.Timestamp` Array(DateTime64(9)) COMMENT 'Times of its logs',
+    `Events.Name` Array(String) COMMENT 'exception or log',
+    `Events.Attributes` Array(Map(LowCardinality(String), String)) COMMENT 'Their fields',
+    `Links.TraceId` Array(String) COMMENT 'Traces of the refs other than its parent',
+    `Links.SpanId` Array(String) COMMENT 'Their spans',
+    `Links.TraceState` Array(String) COMMENT 'Always empty texts',
+    `Links.Attributes` Array(Map(LowCardinality(String), String)) COMMENT 'Always empty maps'
+)
+COMMENT 'Spans, in the shape of the ClickHouse exporter of OpenTelemetry'
+AS WITH
+    arrayConcat(CAST(tags, 'Array(Tuple(String, String))'), arrayFilter(fact -> ((fact.2) NOT IN ('', 'Unknown')), [('server.address', peer), ('db.system', lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')]))), ('skywalking.layer', layer)])) AS _attributes,
+    cityHash64(parent_id) AS _parent_hash,
+    arrayFilter(ref -> (cityHash64(ref.span_id) != _parent_hash), refs) AS _links,
+    arrayMap(fields -> hasAny(fields.key, ['stack', 'Stack', 'Traceback', 'error.kind']), logs.data) AS _are_exceptions
+SELECT
+    fromUnixTimestamp64Milli(start_ms) AS Timestamp,
+    segment_start AS SegmentTime,
+    trace_id AS TraceId,
+    span_id AS SpanId,
+    parent_id AS ParentSpanId,
+    '' AS TraceState,
+    operation AS SpanName,
+    kind AS SpanKind,
+    service AS ServiceName,
+    map('service.name', service, 'service.instance.id', instance) AS ResourceAttributes,
+    dictGetOrDefault('components', 'name', component_id, toString(component_id)) AS ScopeName,
+    '' AS ScopeVersion,
+    mapFromArrays(_attributes.1, _attributes.2) AS SpanAttributes,
+    toUInt64(duration) * 1000000 AS Duration,
+    if(has_error, 'Error', 'Unset') AS StatusCode,
+    if(has_error, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'message')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Error')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(logs.data), 1)[indexOf(tupleElement(arrayFlatten(logs.data), 2), '')]]), '') AS StatusMessage,
+    arrayMap(time -> fromUnixTimestamp64Milli(least(greatest(time, toInt64(0)), toInt64(4260000000000))), logs.time) AS `Events.Timestamp`,
+    arrayMap(is_exception -> if(is_exception, 'exception', 'log'), _are_exceptions) AS `Events.Name`,
+    arrayMap((fields, is_exception) -> mapConcat(mapFromArrays(fields.key, fields.value), mapFilter((_, text) -> is_exception, map('exception.type', if((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]) != '', (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), extract(arrayFirst(message -> (message != ''), [(tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'message')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Error')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error')]), replaceRegexpOne(left((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]), '^([A-Za-z_][\\w.$\\\\]*)(?: \\[\\w+\\])?(?::|$)')), 'exception.message', arrayFirst(message -> (message != ''), [(tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'message')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Error')]), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error')]), replaceRegexpOne(left((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(fields, 2)[indexOf(tupleElement(fields, 1), 'error.kind')]), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]), 'exception.stacktrace', left(tupleElement(arrayFirst(field -> has((['stack', 'traceback']), lower(tupleElement(field, 1))), fields), 2), 65536)))), logs.data, _are_exceptions) AS `Events.Attributes`,
+    _links.trace_id AS `Links.TraceId`,
+    _links.span_id AS `Links.SpanId`,
+    arrayMap(_ -> '', _links) AS `Links.TraceState`,
+    arrayMap(_ -> CAST(map(), 'Map(String, String)'), _links) AS `Links.Attributes`
+FROM segment_spans;
 
 CREATE TABLE parsed_logs
 (
@@ -3667,6 +4202,49 @@ GROUP BY
     batch_id,
     reason;
 
+CREATE VIEW repeated_calls
+COMMENT 'repeated_calls(since, until): the statements and calls that one segment makes 5 times or more'
+AS SELECT
+    service,
+    endpoint,
+    call,
+    argMax(peer, (repeats, trace_id)) AS example_peer,
+    max(repeats) AS max_repeats,
+    count() AS segment_count,
+    sum(used_time) AS total_used_time,
+    argMax(trace_id, (repeats, trace_id)) AS example_trace_id
+FROM
+(
+    WITH
+        (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.statement')]) AS _statement
+    SELECT
+        trace_id,
+        service,
+        endpoint,
+        if(_statement = '', replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(toLowCardinality(operation), '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), leftUTF8(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(trimBoth(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(toLowCardinality(multiIf((lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), replaceRegexpAll(leftUTF8(_statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '|', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), replaceRegexpAll(replaceAll(leftUTF8(_statement, 65536), extract(leftUTF8(_statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`[^`]*`|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), replaceRegexpAll(leftUTF8(_statement, 65536), concat('(?is)(', '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--)[^\\n]*'), '|', '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) = 'clickhouse', replaceRegexpAll(replaceAll(leftUTF8(_statement, 65536), extract(leftUTF8(_statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|//|#)[^\\n]*'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) = 'neo4j', replaceRegexpAll(leftUTF8(_statement, 65536), concat('(?is)(', '`[^`]*`', '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '|', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+', '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND match(leftUTF8(_statement, 65536), concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))')), replaceRegexpAll(replaceAll(leftUTF8(_statement, 65536), extract(leftUTF8(_statement, 65536), '(?:^|[^\\w$])(\\$\\w+\\$)'), ''), concat('(?is)(', concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', concat('(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)', '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), '|', concat(concat('\\x04[^\\x04]*\\x04?|\\B\\$\\$.*?(?:\\$\\$|$)|\\B\\$\\w+\\$.*', '|\\bn?q\'(?:\\[.*?\\]\'|\\{.*?\\}\'|\\(.*?\\)\'|<.*?>\'|!.*?!\'|#.*?#\'|\\|.*?\\|\'|~.*?~\'|\\^.*?\\^\'|/.*?/\'|".*?"\'|.*)'), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'), '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3'), (lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) IN ('mongodb', 'elasticsearch')) OR ((lower(multiIf((lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])) NOT IN ('', 'sql')), lower((tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), 'db.type')])), (component_id IN (5, 33, 86, 87, 3008, 3012, 5012, 7003, 7013, 8004)), 'mysql', (component_id IN (22, 37, 3007, 3013, 7010, 7016)), 'postgresql', (component_id IN (6, 34)), 'oracle', (component_id IN (104, 3003, 3006, 3010)), 'mssql', (component_id IN (4, 32)), 'h2', (component_id IN (119, 120)), 'clickhouse', (component_id IN (69, 70)), 'cassandra', component_id = 112, 'neo4j', (component_id IN (9, 42, 4006)), 'mongodb', (component_id IN (47, 48, 77)), 'elasticsearch', (component_id IN (7, 30, 56, 57, 3005, 7017, 8006)), 'redis', 'sql')) NOT IN ('redis', 'memcached', 'ldap')) AND match(leftUTF8(_statement, 65536), '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), replaceRegexpAll(leftUTF8(_statement, 65536), concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[a-z_][\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"(?:[a-z_$@][\\w.$*]*|[^[:ascii:]]+)"\\s*:|\'[a-z_$@][\\w.$*]*\'\\s*:|[a-z_$@][\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1'), replaceRegexpAll(leftUTF8(_statement, 65536), '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'))), '', '?'), '\\x01\\x02[^\\x03]+\\x03', ' '), '[\\x01-\\x04]+', ''), '\\s{2,}|[\\t\\n\\f\\r]', ' ')), concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into .*? format (?:\\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\\w*|native|parquet|arrow) ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?'), '(?i)([(\\[{]) ?(?:[-+]?\\?|null|default)(?: ?, ?(?:[-+]?\\?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), ')(?: ?, ?(?:', concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*'), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1'), 2048)) AS call,
+        min(span.peer) AS peer,
+        count() AS repeats,
+        sum(duration) AS used_time
+    FROM segment_spans AS span
+    WHERE (segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)}) AND (segment_exits >= 5) AND (kind IN ('Client', 'Producer'))
+    GROUP BY
+        trace_id,
+        segment_id,
+        service,
+        endpoint,
+        call
+    HAVING repeats >= 5
+)
+GROUP BY
+    service,
+    endpoint,
+    call
+ORDER BY
+    total_used_time DESC,
+    service ASC,
+    endpoint ASC,
+    call ASC;
+
 CREATE VIEW replica_state
 (
     `replica_name` String COMMENT 'Name of this replica in Keeper. Empty without replication',
@@ -4111,6 +4689,93 @@ AS SELECT
 FROM rated_segments
 GROUP BY time;
 
+CREATE VIEW segment_spans
+(
+    `trace_id` String COMMENT 'Its trace',
+    `segment_id` String COMMENT 'Its segment',
+    `segment_start` DateTime64(3) COMMENT 'Start of the segment',
+    `service` LowCardinality(String) COMMENT 'Whole name of the service',
+    `instance` LowCardinality(String) COMMENT 'Its instance',
+    `endpoint` LowCardinality(String) COMMENT 'The endpoint_group of the segment',
+    `segment_failed` Bool COMMENT 'Some span of the segment failed',
+    `segment_has_stack` Bool COMMENT 'Some span of the segment logged a stack',
+    `segment_exits` UInt64 COMMENT 'Exit spans in the segment',
+    `span_id` String COMMENT 'The segment id, - and the number of the span',
+    `parent_id` String COMMENT 'The span_id of its parent in this trace, or empty',
+    `operation` String COMMENT 'Operation name',
+    `kind` String COMMENT 'Server, Client, Consumer, Producer or Internal',
+    `layer` String COMMENT 'Span layer',
+    `peer` String COMMENT 'Address that it called',
+    `component_id` Int32 COMMENT 'Its library, as in setting_components',
+    `start_ms` Int64 COMMENT 'Start in epoch ms, or that of the segment if its clock is broken',
+    `duration` Int32 COMMENT 'In ms',
+    `has_error` Bool COMMENT 'It failed',
+    `tags` Array(Tuple(
+        key String,
+        value String)) COMMENT 'Its tags',
+    `logs` Array(Tuple(
+        time Int64,
+        data Array(Tuple(
+            key String,
+            value String)))) COMMENT 'Its logs',
+    `refs` Array(Tuple(
+        trace_id String,
+        span_id String)) COMMENT 'The spans that its refs name'
+)
+COMMENT 'One row per stored span'
+AS WITH
+    toUnixTimestamp64Milli(segment_start) AS _segment_ms,
+    (span.parentSpanId < 0) OR (span.parentSpanId = span.spanId) AS _is_root
+SELECT
+    trace_id,
+    segment_id,
+    segment_start,
+    service,
+    instance,
+    endpoint,
+    segment_failed,
+    segment_has_stack,
+    segment_exits,
+    concat(concat(segment_id, '-', toString(span.spanId)), if(namesake > 1, concat('.', toString(namesake)), '')) AS span_id,
+    if(_is_root, caller, concat(segment_id, '-', toString(span.parentSpanId))) AS parent_id,
+    span.operationName AS operation,
+    multiIf(span.spanType = 'Entry', if(layer = 'MQ', 'Consumer', 'Server'), span.spanType = 'Exit', if(layer = 'MQ', 'Producer', 'Client'), 'Internal') AS kind,
+    transform(span.spanLayer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span.spanLayer) AS layer,
+    span.peer AS peer,
+    span.componentId AS component_id,
+    if((abs(span.startTime - _segment_ms) <= (365 * 86400000)), span.startTime, _segment_ms) AS start_ms,
+    if((abs(span.startTime - toUnixTimestamp64Milli(segment_start)) <= (365 * 86400000)) AND (abs(span.endTime - span.startTime) <= (365 * 86400000)), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), toInt32(0)) AS duration,
+    span.isError AS has_error,
+    span.tags AS tags,
+    span.logs AS logs,
+    CAST(arrayMap(ref -> (ref.traceId, concat(ref.parentTraceSegmentId, '-', toString(ref.parentSpanId))), span.refs), 'Array(Tuple(trace_id String, span_id String))') AS refs
+FROM
+(
+    WITH
+        arrayFlatten(arraySort((refs, id) -> id, span_list.refs, span_list.spanId)) AS _refs,
+        _refs[greatest(indexOf(_refs.traceId, trace_id), 1)] AS _ref
+    SELECT
+        trace_id,
+        segment_id,
+        service,
+        start_time AS segment_start,
+        service_instance_id AS instance,
+        endpoint_group AS endpoint,
+        is_error = 0 AS segment_failed,
+        multiSearchAnyCaseInsensitive(spans, ['"key":"stack"', '"key":"traceback"']) AS segment_has_stack,
+        countSubstrings(spans, '"spanType":"Exit"') AS segment_exits,
+        JSONExtract(spans, 'Array(Tuple(\n            spanId Int32, parentSpanId Int32, startTime Int64, endTime Int64,\n            refs Array(Tuple(traceId String, parentTraceSegmentId String, parentSpanId Int32)),\n            operationName String, peer String, spanType String, spanLayer String, componentId Int32, isError Bool,\n            tags Array(Tuple(key String, value String)),\n            logs Array(Tuple(time Int64, data Array(Tuple(key String, value String))))\n        ))') AS span_list,
+        if(notEmpty(_refs) AND ((_ref.traceId = trace_id) OR (_ref.traceId = '')), concat(leftUTF8(_ref.parentTraceSegmentId, 1024), '-', toString(_ref.parentSpanId)), '') AS caller
+    FROM
+    (
+        SELECT *
+        FROM dwd_trace_segment
+    )
+)
+ARRAY JOIN
+    span_list AS span,
+    arrayEnumerateUniq(span_list.spanId) AS namesake;
+
 CREATE DICTIONARY service_catalog
 (
     `app_code` String,
@@ -4182,6 +4847,19 @@ ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY lower_name
 SETTINGS index_granularity = 8192
 COMMENT 'Names of environments';
+
+CREATE TABLE setting_indexed_tags
+(
+    `key` String COMMENT 'Key of a span tag, in its exact letter case',
+    `enabled` Bool DEFAULT true COMMENT 'false takes the key off the list',
+    `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a key counts',
+    CONSTRAINT key_is_not_empty_or_padded CHECK (key != '') AND (key = trimBoth(key)),
+    CONSTRAINT key_is_no_pattern_or_pair CHECK NOT multiSearchAny(key, ['*', '%', '='])
+)
+ENGINE = ReplacingMergeTree(updated_at)
+ORDER BY key
+SETTINGS index_granularity = 8192
+COMMENT 'The tags that dwd_trace_tag holds';
 
 CREATE TABLE setting_pipeline
 (
@@ -4291,7 +4969,13 @@ CREATE FUNCTION skyhouse_endpoint_key AS (service, endpoint_group) -> cityHash64
 
 CREATE FUNCTION skyhouse_error_message AS fields -> arrayFirst(message -> (message != ''), [skyhouse_tag(fields, 'message'), skyhouse_tag(fields, 'Error'), skyhouse_tag(fields, 'error'), replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right(skyhouse_tag(fields, 'Traceback'), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), skyhouse_tag(fields, 'error.kind'), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]);
 
+CREATE FUNCTION skyhouse_exception_type AS fields -> if(skyhouse_tag(fields, 'error.kind') != '', skyhouse_tag(fields, 'error.kind'), extract(skyhouse_error_message(fields), '^([A-Za-z_][\\w.$\\\\]*)(?: \\[\\w+\\])?(?::|$)'));
+
 CREATE FUNCTION skyhouse_field AS (fields, lower_names) -> tupleElement(arrayFirst(field -> has(lower_names, lower(tupleElement(field, 1))), fields), 2);
+
+CREATE FUNCTION skyhouse_fit_children AS (children, parent_start, parent_end) -> arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), parent_start), parent_end), least(greatest(start, parent_start), parent_end), child), children, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), parent_end - tupleElement(child, 2)), parent_start), tupleElement(child, 1)), children)));
+
+CREATE FUNCTION skyhouse_frames AS stack -> replaceRegexpAll(arrayStringConcat(arrayConcat(arraySlice(extractAll(stack, '(?m)^[ \\t]*(at [^\\r\\n]+|#\\d+ [^\\r\\n]+|/\\S+\\.go:\\d+)'), 1, 10), arraySlice(arrayReverse(extractAll(stack, '(?m)^[ \\t]*(File "[^\\r\\n]+)')), 1, 10)), '\n'), '(?m)(\\): [^(\\n]*)\\(.*$| ~?\\[[^\\]\\n]*\\]$|(?:[:(#$]|line |__|Proxy|Accessor)\\d+\\b|0x[0-9a-f]+|\\$[0-9a-f]{6,}|[/-][\\d.]*\\d[\\da-f]{5,}', '\\1');
 
 CREATE FUNCTION skyhouse_grafana_tags AS pairs -> arrayMap(pair -> map('key', pair.1, 'value', pair.2), pairs);
 
@@ -4307,19 +4991,21 @@ CREATE FUNCTION skyhouse_is_near AS (epoch_ms, segment_ms) -> (abs(epoch_ms - se
 
 CREATE FUNCTION skyhouse_is_sent_by AS (database_name, body, header_names, header_values) -> if(has(header_names, 'database'), (header_values[indexOf(header_names, 'database')]) = database_name, extract(right(body, 32), '[ \t]*$') = skyhouse_signature(database_name));
 
-CREATE FUNCTION skyhouse_is_sql AS statement -> match(statement, concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[\\pL_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))'));
+CREATE FUNCTION skyhouse_is_sql AS statement -> match(statement, concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))'));
 
 CREATE FUNCTION skyhouse_layer_name AS layer -> transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer);
 
 CREATE FUNCTION skyhouse_list_item AS () -> concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*');
 
-CREATE FUNCTION skyhouse_mark_document AS statement -> replaceRegexpAll(statement, concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\pL\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[\\pL_][\\pL\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"[\\pL_$@][\\pL\\w.$*]*"\\s*:|\'[\\pL_$@][\\pL\\w.$*]*\'\\s*:|[\\pL_$@][\\pL\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1');
+CREATE FUNCTION skyhouse_look_up AS (keys, items, wanted) -> arraySlice(arraySort((_, place) -> place, arrayFill((_, key) -> ((key % 2) = 0), arraySort((_, key) -> key, arrayConcat(items, items), skyhouse_merge_keys(keys, wanted)), arraySort(skyhouse_merge_keys(keys, wanted))), arraySort((_, key) -> key, range(2 * length(keys)), skyhouse_merge_keys(keys, wanted))), length(keys) + 1);
+
+CREATE FUNCTION skyhouse_mark_document AS statement -> replaceRegexpAll(statement, concat('(?is)(^\\s*\\{\\s*["\']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop', '|createIndexes|dropIndexes|listIndexes|collStats|TableName)["\']?\\s*:\\s*["\'][\\w.-]+["\']', '|^\\s*[a-z]+ /?[\\w.*,-]+(?:/_[a-z_]+|\\s*[({])|^\\s*[a-z]+ /[\\w.*,-]+|^\\s*\\w+ ?\\{?\\[[\\w.*,-]+\\]|\\bindices=\\[[\\w.*, -]*\\]', '|^\\s*[a-z_][\\w.]*(?:\\(["\'][\\w.-]+["\']\\)\\.\\w+\\(|[\\s(]|$)|(?:\\bnew )?[a-z_$.][\\w.$]*[({[]', '|"(?:[a-z_$@][\\w.$*]*|[^[:ascii:]]+)"\\s*:|\'[a-z_$@][\\w.$*]*\'\\s*:|[a-z_$@][\\w.$*]*\\s*[:=])', '|"(?:[^"\\\\]|\\\\.)*(?:"|\\\\?$)|\'(?:[^\'\\\\]|\\\\.)*(?:\'|\\\\?$)|/(?:[^/\\\\]|\\\\.)*/?\\w*|[^\\s,:=(){}[\\]"\']+'), '\\1');
 
 CREATE FUNCTION skyhouse_mark_heredoc AS statement -> replaceAll(statement, extract(statement, '(?:^|[^\\w$])(\\$\\w+\\$)'), '');
 
 CREATE FUNCTION skyhouse_mark_sql_values AS (statement, names, comments, strings) -> replaceRegexpAll(statement, concat('(?is)(', names, '|::|@@|(?:[^\\x00-\\x7f]|\\b[$#])\\d\\w*|\\b\\d+_[a-z]\\w*)', '|', comments, '|', strings, '|\\b[0-9a-f]{8}-[0-9a-f]{4}[0-9a-f-]*|(?:\\B-)?(?:\\B[$.]|\\b)\\d(?:e[-+]\\d|\\w|\\.\\d)*', '|\\b(?:true|false)\\b|\\?\\d+|%s\\b|%\\(\\w+\\)s'), '\\1\\2\\3');
 
-CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), concat('`[^`]*`|\\."[\\pL_][\\pL\\w ]*"|"[\\pL_][\\pL\\w ]*"\\.(?:"[\\pL_][\\pL\\w ]*"|[\\pL_*][\\pL\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[\\pL_][\\pL\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), concat(skyhouse_nested_comment(), '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), concat(skyhouse_delimited_strings(), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'));
+CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), concat(skyhouse_nested_comment(), '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), concat(skyhouse_delimited_strings(), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'));
 
 CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) -> multiIf((db_type IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks')), skyhouse_mark_sql_values(statement, '`[^`]*`', '(/\\*).*?(?:\\*/|$)|(#|--(?:[^\\S\\n]|(?m:$)))[^\\n]*', '(?:\\b(?:[nxb]|_\\w+))?(?:\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$))|\\B[:@$]\\w+'), (db_type IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra')), skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), '`[^`]*`|"[^"]*"', concat(skyhouse_nested_comment(), '|(--|//)[^\\n]*'), concat(skyhouse_delimited_strings(), '|\\be\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|(?:\\b(?:[nxb]|u&))?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@$]\\w+')), (db_type IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib')), skyhouse_mark_sql_values(statement, '\\[(?:[^\\]]|\\]\\])*\\]|"[^"]*"', concat(skyhouse_nested_comment(), '|(--)[^\\n]*'), '(?:\\bn)?\'(?:[^\']|\'\')*(?:\'|$)|\\B[:@]\\w+'), db_type = 'clickhouse', skyhouse_mark_sql_values(skyhouse_mark_heredoc(statement), '`(?:[^`\\\\]|\\\\.)*`|"(?:[^"\\\\]|\\\\.)*"', concat(skyhouse_nested_comment(), '|(--|//|#)[^\\n]*'), concat(skyhouse_delimited_strings(), '|(?:\\b[xb])?\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|‘[^’]*’?|\\{\\w+ ?:[^{}\']*\\}|\\B[:@]\\w+')), db_type = 'neo4j', skyhouse_mark_sql_values(statement, '`[^`]*`', '(/\\*).*?(?:\\*/|$)|(//)[^\\n]*', '\'(?:[^\'\\\\]|\\\\.|\'\')*(?:\'|\\\\?$)|"(?:[^"\\\\]|\\\\.|"")*(?:"|\\\\?$)|\\B\\$\\w+'), (db_type NOT IN ('redis', 'memcached', 'ldap', 'mongodb', 'solr', 'hbase')) AND skyhouse_is_sql(statement), skyhouse_mark_unknown_sql(statement), (db_type IN ('mongodb', 'elasticsearch')) OR ((db_type NOT IN ('redis', 'memcached', 'ldap')) AND match(statement, '^\\s*[\\w.$]*(?:\\s*[{[]|\\()')), skyhouse_mark_document(statement), replaceRegexpAll(statement, '(?is)(^\\s*(?:(?:acl|client|cluster|config|function|memory|object|script|xgroup|xinfo) +)?[a-z_][\\w.]*(?:\\s|$))|\\S.*', '\\1'));
 
@@ -4327,7 +5013,11 @@ CREATE FUNCTION skyhouse_mask_path_ids AS path -> replaceRegexpAll(replaceAll(re
 
 CREATE FUNCTION skyhouse_max_endpoints AS () -> 5000;
 
+CREATE FUNCTION skyhouse_merge_keys AS (keys, wanted) -> arrayConcat(keys, arrayMap(even -> (even + 1), wanted));
+
 CREATE FUNCTION skyhouse_mermaid AS edges -> arrayStringConcat(arrayConcat(['flowchart LR'], arrayMap(node -> concat('  ', skyhouse_node_id(node), '["', arrayStringConcat(arrayMap(letter -> if(match(letter, '[!-,:-@\\[-`{-~]'), concat('#', toString(ascii(letter)), ';'), letter), extractAll(skyhouse_printable(node), '.'))), '"]'), skyhouse_nodes(edges)), arrayMap(e -> concat('  ', skyhouse_node_id(tupleElement(e, 'source')), if(tupleElement(e, 'error_count') > 0, ' ==>', ' -->'), '|"', skyhouse_edge_label(e), '"| ', skyhouse_node_id(tupleElement(e, 'target'))), edges)), '\n');
+
+CREATE FUNCTION skyhouse_message_kind AS message -> replaceRegexpAll(leftUTF8(extract(message, '\\S[^\\r\\n]*'), 300), '\\B\'[^\']*\'|[\\w.+-]+@[\\w.-]+|[\\w-]*\\d[\\w-]*', '#');
 
 CREATE FUNCTION skyhouse_nested_comment AS () -> '(/\\*)(?:/\\*(?:/\\*.*?\\*/|.)*?\\*/|.)*?(?:\\*/|$)';
 
@@ -4341,7 +5031,7 @@ CREATE FUNCTION skyhouse_oddment_pattern AS () -> '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A
 
 CREATE FUNCTION skyhouse_parent_keys AS (segment_id, span_id, parent_span_id, caller_keys) -> if((parent_span_id < 0) OR (parent_span_id = span_id), caller_keys, [skyhouse_span_key(segment_id, parent_span_id)]);
 
-CREATE FUNCTION skyhouse_path_id_pattern AS () -> concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', skyhouse_word_pattern(), '|', skyhouse_oddment_pattern(), ')', skyhouse_word_pattern(), '*', '(?:', skyhouse_oddment_pattern(), skyhouse_word_pattern(), '*){0,2})', '|(?:[\\w=+~,.-]|%[237]\\w){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))');
+CREATE FUNCTION skyhouse_path_id_pattern AS () -> concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', skyhouse_word_pattern(), '|', skyhouse_oddment_pattern(), ')', skyhouse_word_pattern(), '*', '(?:', skyhouse_oddment_pattern(), skyhouse_word_pattern(), '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))');
 
 CREATE FUNCTION skyhouse_printable AS text -> replaceRegexpAll(text, '\\p{Cc}+', ' ');
 
@@ -4365,6 +5055,8 @@ CREATE FUNCTION skyhouse_span_ms AS (start_ms, end_ms, segment_start) -> if(skyh
 
 CREATE FUNCTION skyhouse_span_start AS (start_ms, segment_start, loaded_at) -> if((start_ms > 0) AND (skyhouse_time_problem(skyhouse_time(start_ms), loaded_at) = ''), skyhouse_time(start_ms), segment_start);
 
+CREATE FUNCTION skyhouse_stack AS fields -> left(skyhouse_field(fields, ['stack', 'traceback']), 65536);
+
 CREATE FUNCTION skyhouse_statement_name AS (sql_statement, operation_name) -> if(sql_statement = '', leftUTF8(operation_name, 256), sql_statement);
 
 CREATE FUNCTION skyhouse_tag AS (tags, tag_key) -> (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), tag_key)]);
@@ -4372,6 +5064,8 @@ CREATE FUNCTION skyhouse_tag AS (tags, tag_key) -> (tupleElement(tags, 2)[indexO
 CREATE FUNCTION skyhouse_time AS epoch_ms -> fromUnixTimestamp64Milli(least(greatest(epoch_ms, toInt64(0)), toInt64(4260000000000)));
 
 CREATE FUNCTION skyhouse_time_problem AS (event_time, loaded_at) -> multiIf(event_time > (loaded_at + toIntervalHour(24)), 'in_the_future', event_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '');
+
+CREATE FUNCTION skyhouse_waits AS children -> arrayMap((child, earliest) -> greatest(least(tupleElement(child, 1), earliest) - tupleElement(child, 2), 0), children, arrayPopBack(arrayPushFront(arrayMap((child, excess) -> (tupleElement(child, 2) - excess), children, arrayCumSumNonNegative(arrayDifference(tupleElement(children, 2)))), toInt64(9223372036854775807))));
 
 CREATE FUNCTION skyhouse_whole_service AS (app_code, environment, data_center, service_name) -> concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name);
 
@@ -4435,6 +5129,42 @@ AS SELECT
 FROM dwd_trace_segment
 ARRAY JOIN JSONExtract(spans, 'Array(Tuple(startTime Int64, spanType String, spanLayer String, peer String, skipAnalysis Bool, refs Array(Tuple(parentSpanId Int32))))') AS span
 WHERE ((span.spanType = 'Entry') OR ((span.spanType = 'Exit') AND (span.peer != ''))) AND ((NOT span.skipAnalysis) OR ((span.spanType = 'Exit') AND (transform(span.spanLayer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span.spanLayer) IN ('Database', 'Cache', 'MQ'))));
+
+CREATE VIEW span_search
+COMMENT 'span_search(since, until): one row per span, to filter by tag, operation, duration and self time'
+AS SELECT
+    trace_id,
+    span_id,
+    fromUnixTimestamp64Milli(start_ms) AS start_time,
+    service,
+    instance,
+    endpoint,
+    operation,
+    kind,
+    peer,
+    duration,
+    toInt32(duration - arraySum(arrayMap((child, earliest) -> greatest(least(tupleElement(child, 1), earliest) - tupleElement(child, 2), 0), arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), start_ms), (start_ms + duration)), least(greatest(start, start_ms), (start_ms + duration)), child), children, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), (start_ms + duration) - tupleElement(child, 2)), start_ms), tupleElement(child, 1)), children))), arrayPopBack(arrayPushFront(arrayMap((child, excess) -> (tupleElement(child, 2) - excess), arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), start_ms), (start_ms + duration)), least(greatest(start, start_ms), (start_ms + duration)), child), children, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), (start_ms + duration) - tupleElement(child, 2)), start_ms), tupleElement(child, 1)), children))), arrayCumSumNonNegative(arrayDifference(tupleElement(arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), start_ms), (start_ms + duration)), least(greatest(start, start_ms), (start_ms + duration)), child), children, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), (start_ms + duration) - tupleElement(child, 2)), start_ms), tupleElement(child, 1)), children))), 2)))), toInt64(9223372036854775807)))))) AS self_time,
+    has_error,
+    if(has_error, arrayFirst(message -> (message != ''), [(tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'message')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Error')]), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error')]), replaceRegexpOne(left((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Stack')]), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right((tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'Traceback')]), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), (tupleElement(arrayFlatten(logs.data), 2)[indexOf(tupleElement(arrayFlatten(logs.data), 1), 'error.kind')]), tupleElement(arrayFlatten(logs.data), 1)[indexOf(tupleElement(arrayFlatten(logs.data), 2), '')]]), '') AS error_message,
+    arrayMap(tag -> concat(tag.key, '=', tag.value), span.tags) AS tags
+FROM
+(
+    SELECT
+        *,
+        cityHash64(span_id) AS span_key
+    FROM segment_spans
+    WHERE (segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)})
+) AS span
+LEFT JOIN
+(
+    SELECT
+        cityHash64(parent_id) AS parent_key,
+        groupArray((start_ms, duration, kind = 'Server')) AS children
+    FROM segment_spans
+    WHERE (segment_start >= ({since:DateTime64(3)} - toIntervalMinute(1))) AND (segment_start < ({until:DateTime64(3)} + toIntervalMinute(5))) AND (parent_id != '')
+    GROUP BY parent_key
+) AS families ON parent_key = span_key
+SETTINGS join_use_nulls = 0;
 
 CREATE MATERIALIZED VIEW sql_minutes_mv TO rollup_minutes
 (
@@ -5084,6 +5814,17 @@ ORDER BY
     segment_id ASC,
     span.spanId ASC;
 
+CREATE VIEW trace_ui_link
+COMMENT 'trace_ui_link(url): the address that sets up and opens ClickStack, given the HTTP address of the server'
+AS SELECT concat(trimRight({url:String}, '/'), '/?database=', encodeURLComponent('obs_dw'), '&query=', encodeURLComponent('SELECT page FROM trace_ui_page FORMAT RawBLOB'), '&http_response_headers=', encodeURLComponent('{\'Content-Type\':\'text/html\'}')) AS link;
+
+CREATE VIEW trace_ui_page
+(
+    `page` String COMMENT 'The HTML'
+)
+COMMENT 'The page that trace_ui_link opens'
+AS SELECT '<!doctype html>\n<meta charset="utf-8">\n<title>Skyhouse</title>\n<form hidden>\n  <p>Sign in to ClickHouse. The password stays in this tab.</p>\n  <label>User <input name="user" autocomplete="username" required></label>\n  <label>Password <input name="password" type="password" autocomplete="current-password"></label>\n  <button>Open traces</button>\n  <p><output></output></p>\n</form>\n<script>\nconst database = new URLSearchParams(location.search).get("database");\nconst source = (id, name, kind, tableName, more) => ({\n  id, name, kind, connection: "local", from: {databaseName: database, tableName},\n  serviceNameExpression: "ServiceName", traceIdExpression: "TraceId", spanIdExpression: "SpanId",\n  resourceAttributesExpression: "ResourceAttributes", displayedTimestampValueExpression: "Timestamp", ...more,\n});\nconst spans = {\n  timestampValueExpression: "SegmentTime", orderByExpression: "SegmentTime DESC", logSourceId: "skyhouse-logs",\n  defaultTableSelectExpression: "Timestamp, ServiceName, StatusCode, round(Duration / 1e6) AS ms, SpanName",\n  durationExpression: "Duration", durationPrecision: 9, parentSpanIdExpression: "ParentSpanId",\n  spanNameExpression: "SpanName", spanKindExpression: "SpanKind", implicitColumnExpression: "SpanName",\n  statusCodeExpression: "StatusCode", statusMessageExpression: "StatusMessage",\n  eventAttributesExpression: "SpanAttributes", spanEventsValueExpression: "Events",\n};\n// The map opens on the first source of traces.\nconst sources = [\n  source("skyhouse-map", "Services and databases", "trace", "otel_service_map", spans),\n  source("skyhouse-traces", "Traces", "trace", "otel_traces", spans),\n  source("skyhouse-logs", "Logs", "log", "otel_logs", {\n    timestampValueExpression: "Timestamp", traceSourceId: "skyhouse-traces",\n    defaultTableSelectExpression: "Timestamp, ServiceName, SeverityText, Body",\n    severityTextExpression: "SeverityText", bodyExpression: "Body", implicitColumnExpression: "Body", eventAttributesExpression: "LogAttributes",\n  }),\n];\n\nasync function signIn(username, password) {\n  const answer = await fetch("/?database=" + encodeURIComponent(database), {\n    method: "POST", body: "SELECT 1 FROM otel_traces LIMIT 0", credentials: "omit",\n    headers: {Authorization: "Basic " + btoa(String.fromCharCode(...new TextEncoder().encode(username + ":" + password)))},\n  });\n  if (!answer.ok) return answer.text();\n  if (!(await fetch("/clickstack", {credentials: "omit"})).ok) return "This release of ClickHouse has no ClickStack. Use HyperDX or Grafana.";\n  const others = JSON.parse(localStorage.getItem("hdx-local-source") ?? "[]").filter(each => !each.id.startsWith("skyhouse-"));\n  localStorage.setItem("hdx-local-source", JSON.stringify([...sources, ...others]));\n  sessionStorage.setItem("connections", JSON.stringify([{id: "local", name: "Skyhouse", host: location.origin, username, password}]));\n  location.replace("/clickstack/search?source=skyhouse-traces&isLive=false&from=" + (Date.now() - 3600000) + "&to=" + Date.now());\n}\n\nconst form = document.forms[0];\nform.onsubmit = async event => {\n  event.preventDefault();\n  form.querySelector("output").textContent = await signIn(form.user.value, form.password.value) ?? "";\n};\nif (location.hash === "#sign-in") form.hidden = false;\nelse signIn("default", "").then(refusal => { form.hidden = !refusal; });\n</script>\n' AS page;
+
 CREATE VIEW trace_waterfall
 COMMENT 'trace_waterfall(trace_id): the spans as an indented tree with a timeline, for a terminal'
 AS WITH
@@ -5236,3 +5977,86 @@ SELECT
 FROM rollup_minutes AS m
 GROUP BY time
 HAVING changed_at > max(m.published_through);
+
+CREATE VIEW window_changes
+COMMENT 'window_changes(before_since, before_until, since, until): two windows side by side, by endpoint, call and statement'
+AS WITH
+    _events AS
+    (
+        SELECT
+            'endpoint' AS kind,
+            CAST(service, 'String') AS caller,
+            CAST(endpoint_group, 'String') AS name,
+            start_time AS time,
+            latency AS ms,
+            is_error = 0 AS failed,
+            trace_id
+        FROM dwd_trace_segment
+        WHERE ((start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)})) OR ((start_time >= {before_since:DateTime64(3)}) AND (start_time < {before_until:DateTime64(3)}))
+        UNION ALL
+        SELECT
+            'statement',
+            concat(if(app_code = '', '', concat(app_code, '::')), if(environment = '', '', concat(environment, '_')), if((environment = '') AND (data_center = ''), '', concat(data_center, '::')), service_name),
+            if(sql_statement = '', leftUTF8(operation_name, 256), sql_statement),
+            start_time,
+            used_time,
+            is_error = 0,
+            trace_id
+        FROM dwd_trace_sql
+        WHERE ((start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)})) OR ((start_time >= {before_since:DateTime64(3)}) AND (start_time < {before_until:DateTime64(3)}))
+        UNION ALL
+        SELECT
+            'call',
+            service,
+            concat(peer, ' ', replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(toLowCardinality(operation), '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|[A-Z]{1,4}\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|(?:', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '|', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', ')', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*', '(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){0,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', '')),
+            segment_start,
+            duration,
+            has_error,
+            trace_id
+        FROM segment_spans AS span
+        WHERE (((segment_start >= {since:DateTime64(3)}) AND (segment_start < {until:DateTime64(3)})) OR ((segment_start >= {before_since:DateTime64(3)}) AND (segment_start < {before_until:DateTime64(3)}))) AND (segment_exits > 0) AND (span.kind IN ('Client', 'Producer')) AND (layer != 'Database')
+    ),
+    _sums AS
+    (
+        WITH
+            (time >= {since:DateTime64(3)}) AND (time < {until:DateTime64(3)}) AS _is_after,
+            (time >= {before_since:DateTime64(3)}) AND (time < {before_until:DateTime64(3)}) AS _is_before
+        SELECT
+            kind,
+            caller,
+            name,
+            countIf(_is_before) AS count_before,
+            countIf(_is_after) AS count_after,
+            sumIf(ms, _is_before) AS ms_before,
+            sumIf(ms, _is_after) AS ms_after,
+            countIf(_is_before AND failed) AS errors_before,
+            countIf(_is_after AND failed) AS errors_after,
+            (max((_is_after, failed, ms, trace_id))).4 AS example_trace_id
+        FROM _events
+        GROUP BY
+            kind,
+            caller,
+            name
+    ),
+    if(kind = 'endpoint', count_after / greatest(count_before, 1), sumIf(count_after, kind = 'endpoint') OVER _service / greatest(sumIf(count_before, kind = 'endpoint') OVER _service, 1)) AS _growth
+SELECT
+    kind,
+    caller AS service,
+    name,
+    count_before,
+    count_after,
+    intDiv(ms_before, greatest(count_before, 1)) AS avg_before,
+    intDiv(ms_after, greatest(count_after, 1)) AS avg_after,
+    errors_before,
+    errors_after,
+    toInt64(round(ms_after - (ms_before * _growth))) AS added_ms,
+    toInt64(round(errors_after - (errors_before * _growth))) AS added_errors,
+    example_trace_id
+FROM _sums
+WINDOW _service AS (PARTITION BY caller)
+ORDER BY
+    added_ms DESC,
+    added_errors DESC,
+    kind ASC,
+    service ASC,
+    name ASC;

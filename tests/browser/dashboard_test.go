@@ -1,6 +1,6 @@
 //go:build browser
 
-// Package browser opens ClickHouse's /dashboard page in headless Chromium. Run it with `make test-browser`.
+// Package browser opens ClickHouse's /dashboard and /clickstack pages in headless Chromium. Run it with `make test-browser`.
 package browser
 
 import (
@@ -20,9 +20,11 @@ import (
 	"skyhouse/tests/traffic"
 )
 
-var update = flag.Bool("update", false, "write docs/dashboard.png")
+var update = flag.Bool("update", false, "write docs/dashboard.png and docs/waterfall.png")
 
 func TestMain(m *testing.M) { harness.Main(m) }
+
+const onlyLoopback = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 var chartError = regexp.MustCompile(`class="query-error"[^>]*>([^<]*[^<\s][^<]*)`)
 
@@ -92,7 +94,7 @@ func chromium(t *testing.T, args ...string) string {
 		"--headless", "--disable-gpu", "--hide-scrollbars", "--window-size=1600,1240", "--virtual-time-budget=10000",
 		"--user-data-dir=" + t.TempDir(),
 		// It must reach nothing but the test's server.
-		"--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=" + onlyLoopback,
 		// Its sandbox does not start as root or in most containers.
 		"--no-sandbox",
 	}

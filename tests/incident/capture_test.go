@@ -31,6 +31,17 @@ var everyView = []string{
 	"slow_sql(" + lastHour + ")",
 	"incident(" + lastHour + ")",
 	"topology(" + lastHour + ")",
+	"otel_traces WHERE TraceId = '" + failedOrder + "' ORDER BY SpanId",
+	"otel_service_map WHERE TraceId = '" + failedOrder + "' ORDER BY SpanId",
+	"otel_logs WHERE TraceId = '" + failedOrder + "' ORDER BY SpanId, Body",
+	"span_search(" + lastHour + ") WHERE has_error ORDER BY span_id",
+	"error_origins(" + lastHour + ")",
+	"exceptions(" + lastHour + ")",
+	"repeated_calls(" + lastHour + ")",
+	"critical_path(trace_id = '" + failedOrder + "')",
+	"endpoint_critical_path(" + lastHour + ", service = 'shop::dc1::gateway', endpoint = 'POST:/api/orders')",
+	"window_changes(before_since = now() - 7200, before_until = now() - 3600, " + lastHour + ")",
+	"bad_request_traits(" + lastHour + ", slow_ms = 1000)",
 }
 
 // readerXML is the user that docs/how-to/use-dashboards.md asks for.
@@ -53,6 +64,7 @@ func TestCapture(t *testing.T) {
 	drainWithLogs(t, segments, db, front)
 
 	t.Run("calls", func(t *testing.T) { testCalls(t, db, segments) })
+	t.Run("causes", func(t *testing.T) { testCauses(t, db, segments) })
 	t.Run("Grafana", func(t *testing.T) { testGrafana(t, db) })
 	t.Run("built-in charts", func(t *testing.T) { testCharts(t, db) })
 	t.Run("as a read-only user", func(t *testing.T) { testReader(t, db) })
@@ -125,6 +137,11 @@ func testFiltersReachShards(t *testing.T, db *harness.Database) {
 		"trace_spans(trace_id = 'unknown')",
 		"trace_waterfall(trace_id = 'unknown')",
 		"logs WHERE trace_id = 'unknown'",
+		"otel_traces WHERE TraceId = 'unknown'",
+		"otel_traces WHERE SegmentTime < now() - INTERVAL 1 HOUR",
+		"otel_logs WHERE TraceId = 'unknown'",
+		"critical_path(trace_id = 'unknown')",
+		"span_search(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR)",
 		"logs WHERE hasToken(lower(body), 'unheard')",
 		"incident(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR)",
 	}

@@ -20,8 +20,8 @@ func testLineage(t *testing.T, db *harness.Database) {
 
 	t.Run("JSON fields", func(t *testing.T) {
 		for column, want := range map[string][]string{
-			"dwd_trace_segment.start_date": {"spans.startTime"},
-			"dwd_trace_sql.db_instance":    {"spans.peer", "spans.tags.key = 'db.instance'", "spans.tags.value"},
+			"dwd_trace_segment.start_date": {"spans.parentSpanId", "spans.spanId", "spans.startTime"},
+			"dwd_trace_sql.db_instance":    {"spans.peer", "spans.tags.key = 'db.data_source'", "spans.tags.key = 'db.instance'", "spans.tags.value"},
 		} {
 			wantSection(t, lineage(t, db, column), "JSON fields", want...)
 		}

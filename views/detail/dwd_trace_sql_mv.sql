@@ -29,7 +29,7 @@ FROM
         span_id, operation_name, peer, start_ms, end_ms, failed,
         skyhouse_tag(tags, 'db.instance') AS instance_tag,
         -- PHP's PDO gives only its connection string, which may hold a password.
-        if(instance_tag != '', instance_tag, extract(skyhouse_tag(tags, 'db.data_source'), '(?i)(?:^|[;: ])(?:dbname|database)=([\\pL\\w.$-]+)(?:[; ]|$)')) AS db_name,
+        if(instance_tag != '', instance_tag, extract(skyhouse_tag(tags, 'db.data_source'), '(?i)(?:^|[;: ])(?:dbname|database)=([\\w.$-]+)(?:[; ]|$)')) AS db_name,
         toLowCardinality(skyhouse_tag(tags, 'db.type')) AS db_type,
         toLowCardinality(skyhouse_database_type(db_type, component_id)) AS known_type,
         skyhouse_tag(tags, 'db.statement') AS statement,

@@ -5,8 +5,8 @@ CREATE FUNCTION skyhouse_mark_unknown_sql AS (statement) ->
         skyhouse_mark_heredoc(statement),
         concat(
             -- Double quotes make a name only beside a dot, or where a table must stand.
-            $re$`[^`]*`|\."[\pL_][\pL\w ]*"|"[\pL_][\pL\w ]*"\.(?:"[\pL_][\pL\w ]*"|[\pL_*][\pL\w]*)$re$,
-            $re$|\b(?:from|join|into|update|table)\s+(?:"[\pL_][\pL\w]*"(?:[\s;,]|$)|##?\w+)$re$,
+            $re$`[^`]*`|\."[a-z_][\w ]*"|"[a-z_][\w ]*"\.(?:"[a-z_][\w ]*"|[a-z_*][\w]*)$re$,
+            $re$|\b(?:from|join|into|update|table)\s+(?:"[a-z_][\w]*"(?:[\s;,]|$)|##?\w+)$re$,
             $re$|\[[a-z]\w[\w ]*'[\w ]*\]|#[>-]$re$
         ),
         concat(skyhouse_nested_comment(), $re$|(--|#|//)(?:\S[^\n]*?(?:['"`$]|/\*).*|[^\n]*)$re$),

@@ -1,5 +1,5 @@
 -- Says what is a name, a comment and a value in each family of databases. The type is in lower case.
--- A string may lack its end, since agents cut statements.
+-- A string may lack its end, since agents cut statements. Every insert compiles these patterns, and one \pL costs it 10 ms.
 CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) ->
     multiIf(
         -- Either quote makes a string, a backslash escapes, and -- needs a space after it.

@@ -14,6 +14,6 @@ CREATE FUNCTION skyhouse_path_id_pattern AS () ->
         '|([A-Z_-]+|(?:', skyhouse_word_pattern(), '|', skyhouse_oddment_pattern(), ')', skyhouse_word_pattern(), '*',
         '(?:', skyhouse_oddment_pattern(), skyhouse_word_pattern(), '*){0,2})',
         -- What is left, and long enough, is a token.
-        $re$|(?:[\w=+~,.-]|%[237]\w){6,}?)$re$,
+        $re$|(?:[\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)$re$,
         $re$((?:\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\x02|$))$re$
     )

@@ -32,6 +32,15 @@ WITH
         GROUP BY service, app_code, environment, data_center, service_name
         HAVING error_count > 0
     ),
+    _origins AS
+    (
+        SELECT service AS origin_service, count() AS origin_count FROM failed_spans
+        WHERE segment_start >= {since:DateTime64(3)} AND segment_start < {until:DateTime64(3)} AND span_id GLOBAL NOT IN (
+            SELECT arrayJoin(parent_ids) FROM failed_spans
+            WHERE segment_start >= {since:DateTime64(3)} - INTERVAL 1 MINUTE AND segment_start < {until:DateTime64(3)} + INTERVAL 5 MINUTE
+        )
+        GROUP BY service
+    ),
     _statements AS
     (
         SELECT sql_service, groupArraySorted(_top)((-total_ms, sql_statement, slow, slowest_call.1, slowest_call.2)) AS slowest
@@ -89,9 +98,11 @@ SELECT
         arrayMap(m -> (m.2, -m.1, m.3), commonest),
         'Array(Tuple(message String, log_count UInt64, trace_id String))'
     ) AS error_logs,
-    arrayDistinct(worst.5) AS example_trace_ids
+    arrayDistinct(worst.5) AS example_trace_ids,
+    origin_count
 FROM _failing
+LEFT JOIN _origins ON origin_service = service
 LEFT JOIN _statements ON _statements.sql_service = _failing.sql_service
 LEFT JOIN _messages ON log_service = service
-ORDER BY error_count DESC, service
-COMMENT 'incident(since, until): the services that failed, each with its owner, endpoints, slow SQL, error logs and traces'
+ORDER BY origin_count DESC, error_count DESC, service
+COMMENT 'incident(since, until): the services that failed, origins before victims, each with its owner, endpoints, slow SQL, error logs and traces'

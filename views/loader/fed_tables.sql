@@ -25,7 +25,7 @@ SELECT
     landing_table,
     if(place.1 = '{local}', place.2, concat(place.1, '.', place.2)) AS table,
     arrayFilter(view -> has(view.2, place), _own).1 AS own_views,
-    has(_built_in, place) AND match(table, '^(dws_|dwd_trace_sql$)') AS is_derived
+    has(_built_in, place) AND match(table, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived
 FROM (SELECT arrayJoin(['ods_trace_segment', 'ods_log']) AS landing_table, arrayJoin(skyhouse_downstream(_edges, [('{local}', landing_table)])) AS place)
 WHERE NOT has(_views, place) AND place NOT IN (SELECT database, name FROM system.tables WHERE engine = 'Null')
 COMMENT 'Each table that an insert into a landing table reaches, and whether loading can do without it'

@@ -28,6 +28,6 @@ SELECT
     ) AS payload,
     start_time AS first_time,
     greatest(start_time, end_time) + INTERVAL 1 HOUR AS last_time,
-    ['dwd_trace_segment', 'dwd_trace_sql', 'dws_trace_call_min_state'] AS timed_tables
+    ['dwd_trace_segment', 'dwd_trace_sql', 'dwd_trace_tag', 'dws_trace_call_min_state'] AS timed_tables
 FROM dwd_trace_segment
 COMMENT 'Each stored segment as the landing row that it came from'

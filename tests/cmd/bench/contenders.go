@@ -84,7 +84,7 @@ func (t *trial) prepareSkyhouse(ctx context.Context) (*exec.Cmd, error) {
 func (t *trial) prepareFloor(ctx context.Context) (*exec.Cmd, error) {
 	cmd, err := t.prepareSkyhouse(ctx)
 	if err == nil {
-		_, err = t.query(ctx, "DROP VIEW parsed_segments_mv")
+		_, err = t.query(ctx, "DROP VIEW landed_segments_mv")
 	}
 	return cmd, err
 }

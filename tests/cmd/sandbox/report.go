@@ -104,7 +104,12 @@ func (p *pipeline) explainConnecting(ctx context.Context) error {
 	if !p.Stay {
 		return nil
 	}
-	link, err := p.clickHouse.Query(ctx, database, "SELECT link FROM dashboard_link(url = 'http://"+p.clickHouse.HTTPAddr()+"')")
-	fmt.Print("  Charts    ", link)
-	return err
+	for _, page := range []struct{ label, view string }{{"  Charts    ", "dashboard_link"}, {"\nOpen the traces:\n  ", "trace_ui_link"}} {
+		link, err := p.clickHouse.Query(ctx, database, "SELECT link FROM "+page.view+"(url = 'http://"+p.clickHouse.HTTPAddr()+"') FORMAT TSVRaw")
+		if err != nil {
+			return err
+		}
+		fmt.Print(page.label, link)
+	}
+	return nil
 }

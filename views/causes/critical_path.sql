@@ -1,0 +1,9 @@
+CREATE VIEW critical_path AS
+SELECT
+    service, operation, peer, statement, start_time, duration,
+    round(span.critical_ms, 1) AS critical_ms,
+    round(100 * span.critical_ms / greatest(sum(span.critical_ms) OVER (), 1), 1) AS percent,
+    span_id
+FROM (SELECT * FROM critical_spans WHERE trace_id = {trace_id:String}) AS span
+ORDER BY critical_ms DESC, start_time, span_id
+COMMENT 'critical_path(trace_id): the spans that the trace waited on, longest wait first'

@@ -1,0 +1,24 @@
+-- The ids are one constant, so that the Bloom filter finds them.
+CREATE VIEW endpoint_critical_path AS
+WITH (
+    SELECT groupArray(trace_id)
+    FROM
+    (
+        SELECT trace_id FROM dwd_trace_segment
+        WHERE start_time >= {since:DateTime64(3)} AND start_time < {until:DateTime64(3)} AND service = {service:String} AND endpoint_group = {endpoint:String}
+        ORDER BY latency DESC, trace_id
+        LIMIT 50
+    )
+) AS _slowest
+SELECT
+    service,
+    skyhouse_mask_path_ids(toLowCardinality(span.operation)) AS operation,
+    statement,
+    round(sum(span.critical_ms), 1) AS critical_ms,
+    round(100 * sum(span.critical_ms) / greatest(sum(sum(span.critical_ms)) OVER (), 1), 1) AS percent,
+    uniqExact(trace_id) AS trace_count,
+    argMax(trace_id, (span.critical_ms, trace_id)) AS example_trace_id
+FROM (SELECT * FROM critical_spans WHERE trace_id IN _slowest) AS span
+GROUP BY service, operation, statement
+ORDER BY critical_ms DESC, service, operation, statement
+COMMENT 'endpoint_critical_path(since, until, service, endpoint): what the 50 slowest traces of an endpoint waited on'
