@@ -77,6 +77,11 @@ func (t *trial) prepareSkyhouse(ctx context.Context) (*exec.Cmd, error) {
 	if output, err := t.skyhouse(ctx, "migrate", "up", "--dir="+t.Dir).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("migrate up: %w\n%s", err, output)
 	}
+	for _, statement := range t.setup {
+		if _, err := t.query(ctx, statement); err != nil {
+			return nil, err
+		}
+	}
 	flags := slices.DeleteFunc(slices.Clone(t.RunFlags), func(flag string) bool { return flag == "--" })
 	return t.skyhouse(ctx, append([]string{"run", "--brokers", t.feed.addr(), "--group", t.group}, flags...)...), nil
 }

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+	"strings"
+	"time"
+
+	"skyhouse/tests/traffic"
+)
+
+const (
+	quarter = "since = now() - INTERVAL 6 HOUR, until = now() - INTERVAL 345 MINUTE"
+	// searchPage is what the trace screens ask first. It has a %s for the column of the time.
+	searchPage = `SELECT Timestamp, ServiceName, StatusCode, Duration, SpanName FROM otel_traces
+		WHERE %[1]s BETWEEN now() - INTERVAL 6 HOUR AND now() - INTERVAL 345 MINUTE AND ServiceName = 'pay::billing' ORDER BY %[1]s DESC LIMIT 200`
+	indexedTag = "http.url"
+)
+
+// A question has a query for each contender that can answer it. A query may have $trace or $tag for a value that is stored.
+type question struct{ name, skyhouse, collector string }
+
+var questions = []question{
+	{"One trace", "SELECT * FROM otel_traces WHERE TraceId = '$trace'", "SELECT * FROM otel_traces WHERE TraceId = '$trace'"},
+	{name: "Its logs", skyhouse: "SELECT * FROM otel_logs WHERE TraceId = '$trace'"},
+	{"First page of a search", fmt.Sprintf(searchPage, "SegmentTime"), fmt.Sprintf(searchPage, "Timestamp")},
+	{
+		"A tag over the whole day",
+		"SELECT DISTINCT trace_id FROM dwd_trace_tag WHERE key = '" + indexedTag + "' AND value = '$tag'",
+		"SELECT DISTINCT TraceId FROM otel_traces WHERE SpanAttributes['" + indexedTag + "'] = '$tag'",
+	},
+	{name: "span_search", skyhouse: "SELECT * FROM span_search(" + quarter + ") ORDER BY self_time DESC LIMIT 100"},
+	{name: "error_origins", skyhouse: "SELECT * FROM error_origins(" + quarter + ")"},
+	{name: "incident", skyhouse: "SELECT * FROM incident(" + quarter + ")"},
+	{name: "exceptions", skyhouse: "SELECT * FROM exceptions(" + quarter + ")"},
+	{name: "repeated_calls", skyhouse: "SELECT * FROM repeated_calls(" + quarter + ")"},
+	{name: "critical_path", skyhouse: "SELECT * FROM critical_path(trace_id = '$trace')"},
+	{name: "endpoint_critical_path", skyhouse: "SELECT * FROM endpoint_critical_path(" + quarter + ", service = 'shop::dc1::gateway', endpoint = 'POST:/api/orders')"},
+	{name: "window_changes", skyhouse: "SELECT * FROM window_changes(before_since = now() - INTERVAL 375 MINUTE, before_until = now() - INTERVAL 6 HOUR, " + quarter + ")"},
+	{name: "bad_request_traits", skyhouse: "SELECT * FROM bad_request_traits(" + quarter + ", slow_ms = 1000)"},
+}
+
+// questions times what an engineer on call asks, on a day of captured traffic.
+func (b *bench) questions(ctx context.Context) error {
+	const day = 24 * time.Hour
+	count := 10 * b.Segments
+	log.Printf("sending %d segments of one day", count)
+	f, err := newFeed(ctx, defaultPartitions)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	if err := f.send(ctx, traffic.Multiply(traffic.Options{Seed: 1, Count: count, From: time.Now().Add(-day - 5*time.Minute), Period: day})); err != nil {
+		return err
+	}
+	b.setup = []string{"INSERT INTO setting_indexed_tags (key) VALUES ('" + indexedTag + "')", "SYSTEM RELOAD DICTIONARY indexed_tags"}
+	defer func() { b.setup = nil }()
+	for _, name := range slices.DeleteFunc(slices.Clone(b.Contenders), func(name string) bool { return name == "floor" }) {
+		results := newTable("Questions to %s, on %d segments over a day", name, count)
+		err := b.withTrial(ctx, name, f, func(t *trial) error {
+			if _, err := t.finish(ctx, newTable(""), name); err != nil {
+				return err
+			}
+			return t.ask(ctx, name, results)
+		})
+		if results.print(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trial) ask(ctx context.Context, name string, results *table) error {
+	samples := "SELECT TraceId, SpanAttributes['" + indexedTag + "'] AS tag FROM otel_traces WHERE tag LIKE '%/api/orders/%' AND cityHash64(TraceId) % 100 = 0 LIMIT 7"
+	if name == "skyhouse" {
+		// The feed has no logs, so each segment gets one here.
+		const logs = "INSERT INTO dwd_log (time, service, level, body, trace_id, segment_id) SELECT start_time, service, 'INFO', endpoint_name, trace_id, segment_id FROM dwd_trace_segment"
+		if _, err := t.query(ctx, logs); err != nil {
+			return err
+		}
+		if err := t.awaitMerges(ctx); err != nil {
+			return err
+		}
+	}
+	stored, err := t.query(ctx, samples)
+	if err != nil {
+		return err
+	}
+	for _, q := range questions {
+		form := map[string]string{"skyhouse": q.skyhouse, "collector": q.collector}[name]
+		if form == "" {
+			continue
+		}
+		var queries []string
+		for line := range strings.Lines(stored) {
+			trace, tag, _ := strings.Cut(strings.TrimSpace(line), "\t")
+			queries = append(queries, strings.NewReplacer("$trace", trace, "$tag", tag).Replace(form))
+		}
+		began := time.Now()
+		ms, err := t.medianMilliseconds(ctx, queries)
+		if err == nil {
+			_, err = t.query(ctx, "SYSTEM FLUSH LOGS")
+		}
+		if err != nil {
+			return err
+		}
+		peak, err := t.number(ctx, fmt.Sprintf(
+			"SELECT max(memory_usage) / 1e6 FROM system.query_log WHERE query_start_time_microseconds >= fromUnixTimestamp64Micro(%d)", began.UnixMicro()))
+		if err != nil {
+			return err
+		}
+		results.add(q.name, "Median, ms", ms)
+		results.add(q.name, "Peak memory, MB", peak)
+	}
+	return nil
+}
