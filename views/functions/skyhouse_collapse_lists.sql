@@ -4,11 +4,11 @@ CREATE FUNCTION skyhouse_collapse_lists AS (statement) ->
     replaceRegexpAll(
         replaceRegexpAll(
             statement,
-            $re$(?i)([(\[{]) ?(?:[-+]?\?|null|default)(?: ?, ?(?:[-+]?\?|null|default))* ?(?:([)\]}])|,? ?\.*$)$re$,
+            $re$(?i)([(\[{]) ?(?:[-+]?\?(?: ?: ?\?)?|null|default)(?: ?, ?(?:[-+]?\?(?: ?: ?\?)?|null|default))* ?(?:([)\]}])|,? ?\.*$)$re$,
             '\\1?\\2'
         ),
         concat(
-            $re$(?i)((?:\bvalues?|(?:\bin|\barray|(?:\$(?:n?in|all|each)|\bdocuments)["']? ?:) ?[(\[]) ?$re$,
+            $re$(?i)((?:\bvalues?|(?:\bin|\barray|\binsertMany\(|(?:\$(?:n?in|all|each)|\bdocuments)["']? ?:) ?[(\[]) ?$re$,
             skyhouse_list_item(),
             ')(?: ?, ?(?:', skyhouse_list_item(), $re$|\w*\.*$))+(?::*\.*$)?$re$
         ),

@@ -2,6 +2,6 @@
 -- If we cannot know the end, the string is the rest of the statement.
 CREATE FUNCTION skyhouse_delimited_strings AS () ->
     concat(
-        $re$\x04[^\x04]*\x04?|\B\$\$.*?(?:\$\$|$)|\B\$\w+\$.*$re$,
+        $re$\x04[^\x04]*\x04?|\B\$\$.*?(?:\$\$|$)|\B\$(?:\w|[^[:ascii:]])+\$.*$re$,
         $re$|\bn?q'(?:\[.*?\]'|\{.*?\}'|\(.*?\)'|<.*?>'|!.*?!'|#.*?#'|\|.*?\|'|~.*?~'|\^.*?\^'|/.*?/'|".*?"'|.*)$re$
     )

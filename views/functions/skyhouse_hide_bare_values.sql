@@ -9,7 +9,7 @@ CREATE FUNCTION skyhouse_hide_bare_values AS (statement) ->
                 $re$(?:"[^"]*"?|[^\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\s;]+))*$re$,
                 $re$|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\b[^;]*? password|set password(?: for \S+)?$re$,
                 $re$|connect\b[^;]*? using)\b ?(?:= ?)?)(?:"[^"]*"?|[^\s;]+)$re$,
-                $re$|(^insert into .*? format (?:\w*(?:json|csv|tsv|tabsep|binary|template|custom|tskv|raw|string|regexp)\w*|native|parquet|arrow) ?$re$,
+                $re$|(^insert into (?:table )?[^ (]+ ?(?:\([^)]*\) ?)?(?:settings .*? )?format \w+ ?|^insert into .*?\) format \w+ ?$re$,
                 $re$|\bfrom stdin\b[^;]*; ?).+$re$
             ),
             '\\1\\2\\3?'

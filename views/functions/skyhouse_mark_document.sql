@@ -6,7 +6,8 @@ CREATE FUNCTION skyhouse_mark_document AS (statement) ->
         concat(
             $re$(?is)(^\s*\{\s*["']?(?:find|insert|update|delete|aggregate|count|distinct|findAndModify|mapReduce|create|drop$re$,
             $re$|createIndexes|dropIndexes|listIndexes|collStats|TableName)["']?\s*:\s*["'][\w.-]+["']$re$,
-            $re$|^\s*[a-z]+ /?[\w.*,-]+(?:/_[a-z_]+|\s*[({])|^\s*[a-z]+ /[\w.*,-]+|^\s*\w+ ?\{?\[[\w.*,-]+\]|\bindices=\[[\w.*, -]*\]$re$,
+            $re$|^\s*[a-z]+ /?[\w.*,-]+(?:/_[a-z_]+|\s*[({])|^\s*[a-z]+ /[\w.*,-]+|^\s*\w+ ?\{?\[[\w.*,-]+\]$re$,
+            $re$|\bindices=\[[\w.*, -]*\]|"_index"\s*:\s*"[\w.*-]+"$re$,
             $re$|^\s*[a-z_][\w.]*(?:\(["'][\w.-]+["']\)\.\w+\(|[\s(]|$)|(?:\bnew )?[a-z_$.][\w.$]*[({[]$re$,
             $re$|"(?:[a-z_$@][\w.$*]*|[^[:ascii:]]+)"\s*:|'[a-z_$@][\w.$*]*'\s*:|[a-z_$@][\w.$*]*\s*[:=])$re$,
             $re$|"(?:[^"\\]|\\.)*(?:"|\\?$)|'(?:[^'\\]|\\.)*(?:'|\\?$)|/(?:[^/\\]|\\.)*/?\w*|[^\s,:=(){}[\]"']+$re$

@@ -1,7 +1,7 @@
 -- Marks SQL of a dialect that we do not know. Where dialects would end a string or a comment in
 -- different places, as after \' or three quotes, the rest of the statement counts as a value.
 CREATE FUNCTION skyhouse_mark_unknown_sql AS (statement) ->
-    skyhouse_mark_sql_values(
+    skyhouse_mark_sql_tokens(
         skyhouse_mark_heredoc(statement),
         concat(
             -- Double quotes make a name only beside a dot, or where a table must stand.

@@ -10,7 +10,7 @@ CREATE FUNCTION skyhouse_mask_path_ids AS (path) ->
                     $re$(?i)/(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\x02|$)$re$,
                     '/{id}'
                 ),
-                skyhouse_path_id_pattern(),
+                skyhouse_path_part_pattern(),
                 -- Of an id, only the mark is left.
                 '/\\1\\2\x01\\3'
             ),

@@ -6,7 +6,7 @@ CREATE FUNCTION skyhouse_normalize_sql AS (statement, db_type) ->
         skyhouse_collapse_lists(
             skyhouse_hide_bare_values(
                 -- Without their values statements repeat, so the other steps run once for each form.
-                skyhouse_resolve_marks(toLowCardinality(skyhouse_mark_values(leftUTF8(statement, 65536), lower(db_type))))
+                skyhouse_resolve_marks(toLowCardinality(skyhouse_mark_statement(leftUTF8(statement, 65536), lower(db_type))))
             )
         ),
         2048

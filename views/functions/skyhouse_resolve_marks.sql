@@ -1,4 +1,4 @@
--- Turns what skyhouse_mark_values left into text: ? for a value, and one space for comments and white space.
+-- Turns what skyhouse_mark_statement left into text: ? for a value, and one space for comments and white space.
 CREATE FUNCTION skyhouse_resolve_marks AS (marked) ->
     trimBoth(
         replaceRegexpAll(

@@ -1,10 +1,10 @@
 -- Says what is a name, a comment and a value in each family of databases. The type is in lower case.
 -- A string may lack its end, since agents cut statements. Every insert compiles these patterns, and one \pL costs it 10 ms.
-CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) ->
+CREATE FUNCTION skyhouse_mark_statement AS (statement, db_type) ->
     multiIf(
         -- Either quote makes a string, a backslash escapes, and -- needs a space after it.
         db_type IN ('mysql', 'mariadb', 'tidb', 'oceanbase', 'doris', 'starrocks'),
-        skyhouse_mark_sql_values(
+        skyhouse_mark_sql_tokens(
             statement,
             '`[^`]*`',
             $re$(/\*).*?(?:\*/|$)|(#|--(?:[^\S\n]|(?m:$)))[^\n]*$re$,
@@ -12,29 +12,32 @@ CREATE FUNCTION skyhouse_mark_values AS (statement, db_type) ->
         ),
         -- Double quotes make a name, and a backslash escapes only in PostgreSQL's E''.
         db_type IN ('postgresql', 'postgres', 'pgsql', 'oracle', 'oci', 'h2', 'db2', 'dm', 'cassandra'),
-        skyhouse_mark_sql_values(
+        skyhouse_mark_sql_tokens(
             skyhouse_mark_heredoc(statement),
             '`[^`]*`|"[^"]*"',
             concat(skyhouse_nested_comment(), '|(--|//)[^\\n]*'),
-            concat(skyhouse_delimited_strings(), $re$|\be'(?:[^'\\]|\\.|'')*(?:'|\\?$)|(?:\b(?:[nxb]|u&))?'(?:[^']|'')*(?:'|$)|\B[:@$]\w+$re$)
+            concat(
+                skyhouse_delimited_strings(),
+                $re$|\be'(?:[^'\\]|\\.|'\s*')*(?:'|\\?$)|(?:\b(?:[nxbg]|u&|[gu]x))?'(?:[^']|'')*(?:'|$)|\B[:@$]\w+$re$
+            )
         ),
         db_type IN ('mssql', 'sqlserver', 'sqlsrv', 'dblib'),
-        skyhouse_mark_sql_values(
+        skyhouse_mark_sql_tokens(
             statement,
             $re$\[(?:[^\]]|\]\])*\]|"[^"]*"$re$,
             concat(skyhouse_nested_comment(), '|(--)[^\\n]*'),
             $re$(?:\bn)?'(?:[^']|'')*(?:'|$)|\B[:@]\w+$re$
         ),
         db_type = 'clickhouse',
-        skyhouse_mark_sql_values(
+        skyhouse_mark_sql_tokens(
             skyhouse_mark_heredoc(statement),
             $re$`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"$re$,
             concat(skyhouse_nested_comment(), '|(--|//|#)[^\\n]*'),
-            concat(skyhouse_delimited_strings(), $re$|(?:\b[xb])?'(?:[^'\\]|\\.|'')*(?:'|\\?$)|‘[^’]*’?|\{\w+ ?:[^{}']*\}|\B[:@]\w+$re$)
+            concat(skyhouse_delimited_strings(), $re$|(?:\b[xb])?'(?:[^'\\]|\\.|'')*(?:'|\\?$)|\{\w+ ?:[^{}']*\}|\B[:@]\w+$re$)
         ),
         -- In Cypher, -- joins two nodes and :word is a label.
         db_type = 'neo4j',
-        skyhouse_mark_sql_values(
+        skyhouse_mark_sql_tokens(
             statement,
             '`[^`]*`',
             $re$(/\*).*?(?:\*/|$)|(//)[^\n]*$re$,
