@@ -13,7 +13,7 @@ TAGS = $(shell grep -rh --include='*.go' '^//go:build' loader tests | cut -d' ' 
 GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -vet=off -count=1 -parallel=6 -timeout=30m $(TESTFLAGS)
 UNDER_STRAIN := UnderLoad|UnderSteadyLoad|TestFaults
 
-.PHONY: build install dist test test-faults test-cluster test-replicas test-releases test-oldest test-recipes test-dist test-kafka test-browser test-interop soak bench lint demo sandbox
+.PHONY: build install dist test test-admin test-faults test-cluster test-replicas test-releases test-oldest test-recipes test-dist test-kafka test-browser test-interop soak bench lint demo sandbox
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/skyhouse ./loader/cmd/skyhouse
@@ -39,7 +39,10 @@ dist:
 # SKYHOUSE_TEST_CLICKHOUSE chooses the server of any target: 26.7, 25.8 or the path of a clickhouse binary.
 # What is left out here is slow, or needs more programs.
 test: build
-	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' $$(go list ./... | grep -vE '/tests/(cluster|faults|recipes|releases|replicas)')
+	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' $$(go list ./... | grep -vE '/tests/(cluster|faults|migrate|rebuild|recipes|releases|replicas)')
+
+test-admin: build
+	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' ./tests/migrate ./tests/rebuild
 
 test-faults: build
 	$(GO_TEST) ./tests/faults
@@ -54,8 +57,8 @@ test-kafka: build
 	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -p=1 ./tests/sandbox ./tests/e2e ./tests/faults ./tests/publish
 
 # These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
-test-oldest:
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(MAKE) test test-faults test-cluster test-recipes
+test-oldest: build
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident
 
 test-releases: build
 	$(GO_TEST) ./tests/releases

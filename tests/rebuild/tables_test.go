@@ -43,6 +43,8 @@ func logRecords() []byte {
 func TestEveryTableComesBackWithTheLandingTablesEmpty(t *testing.T) {
 	t.Parallel()
 	db := harness.SharedClickHouse(t).Migrated(t)
+	db.Exec(t, "INSERT INTO setting_indexed_tags (key) VALUES ('db.type')")
+	db.Exec(t, "SYSTEM RELOAD DICTIONARY indexed_tags")
 	capture, _ := traffic.Capture()
 	db.Load(t, append(capture[:500], generate(1, 500, 6)...)...)
 	db.Load(t, awkwardSegments()...)

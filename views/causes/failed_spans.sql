@@ -4,6 +4,7 @@ CREATE VIEW failed_spans
     segment_start DateTime64(3)          COMMENT 'Start of its segment',
     service       LowCardinality(String) COMMENT 'Whole name of the service',
     endpoint      LowCardinality(String) COMMENT 'The endpoint_group of the segment',
+    is_excluded   Bool                   COMMENT 'As in segment_spans',
     span_id       String                 COMMENT 'As in segment_spans',
     operation     String                 COMMENT 'Operation name',
     peer          String                 COMMENT 'Address that it called',
@@ -14,7 +15,7 @@ WITH
     skyhouse_error_message(arrayFlatten(logs.data)) AS _logged,
     skyhouse_field(tags, ['http.status_code', 'status_code', 'http.status.code', 'rpc.status_code']) AS _status
 SELECT
-    trace_id, segment_start, service, endpoint, span_id, operation,
+    trace_id, segment_start, service, endpoint, is_excluded, span_id, operation,
     -- The peer of a Server span is its client, of which there is no end.
     if(kind = 'Server', '', span.peer) AS peer,
     if(_logged = '' AND _status != '', concat('status ', _status), _logged) AS message,

@@ -7,6 +7,7 @@ CREATE VIEW segment_spans
     service           LowCardinality(String)                   COMMENT 'Whole name of the service',
     instance          LowCardinality(String)                   COMMENT 'Its instance',
     endpoint          LowCardinality(String)                   COMMENT 'The endpoint_group of the segment',
+    is_excluded       Bool                                     COMMENT 'A rule keeps the segment out of the rollups',
     segment_failed    Bool                                     COMMENT 'Some span of the segment failed',
     segment_has_stack Bool                                     COMMENT 'Some span of the segment logged a stack',
     segment_exits     UInt64                                   COMMENT 'Exit spans in the segment',
@@ -28,7 +29,7 @@ WITH
     toUnixTimestamp64Milli(segment_start) AS _segment_ms,
     span.parentSpanId < 0 OR span.parentSpanId = span.spanId AS _is_root
 SELECT
-    trace_id, segment_id, segment_start, service, instance, endpoint, segment_failed, segment_has_stack, segment_exits,
+    trace_id, segment_id, segment_start, service, instance, endpoint, is_excluded, segment_failed, segment_has_stack, segment_exits,
     -- An agent may give two spans one number.
     concat(skyhouse_span_key(segment_id, span.spanId), if(namesake > 1, concat('.', toString(namesake)), '')) AS span_id,
     if(_is_root, caller, skyhouse_span_key(segment_id, span.parentSpanId)) AS parent_id,
@@ -56,7 +57,7 @@ FROM
         arrayFlatten(arraySort((refs, id) -> id, span_list.refs, span_list.spanId)) AS _refs,
         _refs[greatest(indexOf(_refs.traceId, trace_id), 1)] AS _ref
     SELECT
-        trace_id, segment_id, service,
+        trace_id, segment_id, service, is_excluded,
         start_time AS segment_start,
         service_instance_id AS instance,
         endpoint_group AS endpoint,
