@@ -35,8 +35,10 @@ func (j *job) replace(ctx context.Context, days Days) (Result, error) {
 		}
 	}
 	if result := summarize(days, comparisons); result.Before+result.After == 0 {
-		if empty, err := j.staysEmpty(ctx, days, mark); empty || err != nil {
+		if empty, err := j.staysEmpty(ctx, days, mark); err != nil {
 			return result, err
+		} else if empty {
+			return result, j.record(ctx, comparisons)
 		}
 	}
 

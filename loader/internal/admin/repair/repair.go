@@ -59,7 +59,7 @@ func (r *Run) IsDue(ctx context.Context, suspects bool) (due bool, err error) {
 }
 
 // Tables rebuilds each table and day that the checks name, once, and returns what they say afterwards.
-// It checks again after each, since one fault can explain the findings in the tables behind it.
+// It checks again after each that feeds others, since one fault can explain the findings in the tables behind it.
 func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 	front := r.Nodes.Up()[0].FrontConn
 	if err := r.removeSetAside(ctx); err != nil {
@@ -89,7 +89,8 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 		}
 		for ; found; finding, found = next(results) {
 			tried[[2]string{finding.Table, finding.Day}] = true
-			if err := r.mend(ctx, finding, order[finding.Table]); err != nil {
+			fedByIt, err := r.mend(ctx, finding, order[finding.Table])
+			if err != nil {
 				r.Unrepaired = err
 				r.say("not repaired: %s, %s: %v", finding.Table, finding.Day, err)
 				continue
@@ -98,7 +99,9 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 			if order[finding.Table] <= detailTables {
 				break // That may have mended or harmed any table behind it.
 			}
-			results = results.Again(ctx, front)
+			if len(fedByIt) > 0 {
+				results = results.Again(ctx, front)
+			}
 		}
 	}
 }
@@ -138,30 +141,31 @@ func (r *Run) ledger(landingTable string) *ledger.Ledger {
 	return ledger.New(r.Nodes.Up()[0].FrontConn, landingTable)
 }
 
-func (r *Run) mend(ctx context.Context, finding health.Finding, place int) error {
+// mend returns the tables that are filled from the one that it rebuilt.
+func (r *Run) mend(ctx context.Context, finding health.Finding, place int) (fedByIt []string, err error) {
 	day, err := time.Parse(time.DateOnly, finding.Day)
 	if err != nil {
-		return errors.New("the check names no day")
+		return nil, errors.New("the check names no day")
 	}
 	if place <= detailTables {
 		if err := r.dropCopies(ctx, finding.Table, day); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	// A rebuild refuses to empty a minute, but a record that was set aside may have been the only one in it.
 	hasSetAside, err := r.hasSetAside(ctx, day)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = rebuild.Run(ctx, r.Nodes, rebuild.Request{
+	summary, err := rebuild.Run(ctx, r.Nodes, rebuild.Request{
 		AllowDrop: place == derivedTables && hasSetAside,
 		Table:     finding.Table, Days: rebuild.Days{First: day, Last: day},
 		ChunkRows: rebuild.DefaultChunkRows, Patience: time.Minute, Report: func(rebuild.Result) {},
 	})
-	if err != nil || !slices.Contains(ledger.LandingTables, finding.Table) {
-		return err
+	if err == nil && slices.Contains(ledger.LandingTables, finding.Table) {
+		err = r.loadAgain(ctx, finding.Table, day)
 	}
-	return r.loadAgain(ctx, finding.Table, day)
+	return summary.Derived, err
 }
 
 // dropCopies removes rows that are there twice, as after a power loss that took a token and left its part.
