@@ -11,20 +11,17 @@ WITH
         FROM
         (
             -- Only the first half of a union sees the rows that are being inserted.
-            SELECT
-                cityHash64(CAST(service AS String)) AS service_key,
-                skyhouse_endpoint_key(service, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key,
-                uses
+            SELECT service_key, skyhouse_endpoint_key(service_key, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key, uses
             FROM
             (
-                SELECT service, toLowCardinality(leftUTF8(whole_name, 1024)) AS name, count() AS uses
-                FROM (SELECT * FROM parsed_segments WHERE reject_reason = '')
+                SELECT service_key, toLowCardinality(leftUTF8(whole_name, 1024)) AS name, count() AS uses
+                FROM (SELECT *, cityHash64(CAST(service AS String)) AS service_key FROM parsed_segments WHERE reject_reason = '')
                 ARRAY JOIN arrayConcat(
                     [CAST(endpoint_name AS String)],
                     arrayFilter((_, span_type) -> span_type != 'Local', span_list.operationName, span_list.spanType),
                     arrayFlatten(span_list.refs.parentEndpoint)
                 ) AS whole_name
-                GROUP BY service, name
+                GROUP BY service_key, name
             )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
             UNION ALL
@@ -35,16 +32,16 @@ WITH
         LIMIT skyhouse_max_endpoints(), 1000000000 BY service_key
     )
 SELECT
-    * EXCEPT (service, calling_group, called_group),
-    if(skyhouse_endpoint_key(service, calling_group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', calling_group) AS source_endpoint,
-    if(skyhouse_endpoint_key(service, called_group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', called_group) AS target_endpoint
+    * EXCEPT (service_key, calling_group, called_group),
+    if(skyhouse_endpoint_key(service_key, calling_group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', calling_group) AS source_endpoint,
+    if(skyhouse_endpoint_key(service_key, called_group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', called_group) AS target_endpoint
 FROM
 (
     WITH
         toLowCardinality(if(is_entry, leftUTF8(parent_endpoint, 1024), endpoint)) AS _calling,
         toLowCardinality(operation) AS _called
     SELECT
-        service,
+        service_key,
         time,
         kind,
         multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
@@ -79,8 +76,8 @@ FROM
             -- What an ARRAY JOIN copies for each element is cut first, or memory would grow with the square of a segment's size.
             leftUTF8(span_operation, 1024) AS operation,
             leftUTF8(span_peer, 1024) AS peer,
-            service, endpoint, component_id, failed, loaded_at
-        FROM (SELECT *, leftUTF8(endpoint_name, 1024) AS endpoint FROM parsed_segments WHERE reject_reason = '')
+            service, service_key, endpoint, component_id, failed, loaded_at
+        FROM (SELECT *, leftUTF8(endpoint_name, 1024) AS endpoint, cityHash64(CAST(service AS String)) AS service_key FROM parsed_segments WHERE reject_reason = '')
         ARRAY JOIN
             span_list.spanType AS type,
             span_list.spanLayer AS span_layer,
@@ -98,7 +95,7 @@ FROM
           AND (NOT skips_analysis OR kind IN ('database', 'cache', 'queue'))
     )
     LEFT ARRAY JOIN callers.1 AS parent, callers.2 AS parent_endpoint, callers.3 AS parent_address
-    GROUP BY service, time, kind, source, target, calling_group, called_group, address, component_id
+    GROUP BY service_key, time, kind, source, target, calling_group, called_group, address, component_id
 )
 -- No branch here throws, so none needs its rows picked out first.
 SETTINGS short_circuit_function_evaluation = 'disable' /* since 26.3: , enable_lazy_columns_replication = 0 */

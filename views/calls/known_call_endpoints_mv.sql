@@ -3,11 +3,13 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
     toDate(now(), 'UTC') AS day,
     'call' AS rollup,
-    cityHash64(CAST(service AS String)) AS service_key,
-    skyhouse_endpoint_key(service, name) AS endpoint_key
+    service_key,
+    skyhouse_endpoint_key(service_key, name) AS endpoint_key
 FROM
 (
-    SELECT DISTINCT if(kind IN ('service', 'consumer'), target, source) AS service, arrayJoin([source_endpoint, target_endpoint]) AS name
+    SELECT DISTINCT
+        cityHash64(CAST(if(kind IN ('service', 'consumer'), target, source) AS String)) AS service_key,
+        arrayJoin([source_endpoint, target_endpoint]) AS name
     FROM dws_trace_call_min_state
     WHERE name NOT IN ('', '{other}')
 )

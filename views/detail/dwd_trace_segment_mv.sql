@@ -8,11 +8,14 @@ WITH
         FROM
         (
             -- Only the first half of a union sees the rows that are being inserted.
-            SELECT
-                cityHash64(CAST(service AS String)) AS service_key,
-                skyhouse_endpoint_key(service, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key,
-                uses
-            FROM (SELECT service, toLowCardinality(endpoint_name) AS name, count() AS uses FROM parsed_segments WHERE reject_reason = '' GROUP BY service, name)
+            SELECT service_key, skyhouse_endpoint_key(service_key, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key, uses
+            FROM
+            (
+                SELECT cityHash64(CAST(service AS String)) AS service_key, toLowCardinality(endpoint_name) AS name, count() AS uses
+                FROM parsed_segments
+                WHERE reject_reason = ''
+                GROUP BY service_key, name
+            )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
             UNION ALL
             SELECT service_key, endpoint_key, toUInt64(0) AS uses FROM known_endpoints WHERE day = toDate(now(), 'UTC') AND rollup = 'endpoint'
@@ -34,7 +37,7 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    if(skyhouse_endpoint_key(service, _group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', _group) AS endpoint_group,
+    if(skyhouse_endpoint_key(cityHash64(CAST(service AS String)), _group) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', _group) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
     skyhouse_layer_name(span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
     start_time,

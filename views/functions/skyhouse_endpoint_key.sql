@@ -1,3 +1,3 @@
--- How known_endpoints names an endpoint of a service.
-CREATE FUNCTION skyhouse_endpoint_key AS (service, endpoint_group) ->
-    cityHash64(CAST(service AS String), CAST(endpoint_group AS String))
+-- How known_endpoints names an endpoint, given the hash of its service.
+CREATE FUNCTION skyhouse_endpoint_key AS (service_key, endpoint_group) ->
+    cityHash64(service_key, CAST(endpoint_group AS String))
