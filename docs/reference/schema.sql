@@ -1309,19 +1309,19 @@ AS WITH
         FROM
         (
             SELECT
-                cityHash64(CAST(service, 'String')) AS service_key,
-                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|error|status|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|(?:[A-Z]|[A-Za-z]{2,})\\d{3}|\\[[\\d, ]+\\]|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){1,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                service_key,
+                cityHash64(service_key, CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|error|status|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|(?:[A-Z]|[A-Za-z]{2,})\\d{3}|\\[[\\d, ]+\\]|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){1,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
                 uses
             FROM
             (
                 SELECT
-                    service,
+                    cityHash64(CAST(service, 'String')) AS service_key,
                     toLowCardinality(endpoint_name) AS name,
                     count() AS uses
                 FROM parsed_segments
                 WHERE reject_reason = ''
                 GROUP BY
-                    service,
+                    service_key,
                     name
             )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
@@ -1362,7 +1362,7 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    if((cityHash64(CAST(service, 'String'), CAST(_group, 'String')) IN (
+    if((cityHash64(cityHash64(CAST(service, 'String')), CAST(_group, 'String')) IN (
         SELECT endpoint_key
         FROM _past_the_cap
     )), '{other}', _group) AS endpoint_group,
@@ -1741,24 +1741,26 @@ AS WITH
         FROM
         (
             SELECT
-                cityHash64(CAST(service, 'String')) AS service_key,
-                cityHash64(CAST(service, 'String'), CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|error|status|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|(?:[A-Z]|[A-Za-z]{2,})\\d{3}|\\[[\\d, ]+\\]|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){1,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
+                service_key,
+                cityHash64(service_key, CAST(leftUTF8(multiIf('' != '', '', _masks_ids != 0, replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.\\d\\d?){1,2})(?:[-.]?(?:alpha|beta|rc)\\d*)?', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|error|status|top|step|phase|tier|level)[-_]?\\d[\\d-]{0,6}|[\\w-]+@\\dx))', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|(?:[A-Za-z]+[-_:])+\\d+(?:[-_,][\\w,-]+)?|\\d+[-_][\\w-]+', '|(?:[A-Z]|[A-Za-z]{2,})\\d{3}|\\[[\\d, ]+\\]|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*(?:', '(?:[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){1,2})', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', ''), name), 1024), 'String')) AS endpoint_key,
                 uses
             FROM
             (
                 SELECT
-                    service,
+                    service_key,
                     toLowCardinality(leftUTF8(whole_name, 1024)) AS name,
                     count() AS uses
                 FROM
                 (
-                    SELECT *
+                    SELECT
+                        *,
+                        cityHash64(CAST(service, 'String')) AS service_key
                     FROM parsed_segments
                     WHERE reject_reason = ''
                 )
                 ARRAY JOIN arrayConcat([CAST(endpoint_name, 'String')], arrayFilter((_, span_type) -> (span_type != 'Local'), span_list.operationName, span_list.spanType), arrayFlatten(span_list.refs.parentEndpoint)) AS whole_name
                 GROUP BY
-                    service,
+                    service_key,
                     name
             )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
@@ -1780,12 +1782,12 @@ AS WITH
         LIMIT 5000, 1000000000 BY service_key
     )
 SELECT
-    * EXCEPT (service, calling_group, called_group),
-    if((cityHash64(CAST(service, 'String'), CAST(calling_group, 'String')) IN (
+    * EXCEPT (service_key, calling_group, called_group),
+    if((cityHash64(service_key, CAST(calling_group, 'String')) IN (
         SELECT endpoint_key
         FROM _past_the_cap
     )), '{other}', calling_group) AS source_endpoint,
-    if((cityHash64(CAST(service, 'String'), CAST(called_group, 'String')) IN (
+    if((cityHash64(service_key, CAST(called_group, 'String')) IN (
         SELECT endpoint_key
         FROM _past_the_cap
     )), '{other}', called_group) AS target_endpoint
@@ -1795,7 +1797,7 @@ FROM
         toLowCardinality(if(is_entry, leftUTF8(parent_endpoint, 1024), endpoint)) AS _calling,
         toLowCardinality(operation) AS _called
     SELECT
-        service,
+        service_key,
         time,
         kind,
         multiIf(NOT is_entry, service, parent = '', '0', parent) AS source,
@@ -1825,6 +1827,7 @@ FROM
             leftUTF8(span_operation, 1024) AS operation,
             leftUTF8(span_peer, 1024) AS peer,
             service,
+            service_key,
             endpoint,
             component_id,
             failed,
@@ -1833,7 +1836,8 @@ FROM
         (
             SELECT
                 *,
-                leftUTF8(endpoint_name, 1024) AS endpoint
+                leftUTF8(endpoint_name, 1024) AS endpoint,
+                cityHash64(CAST(service, 'String')) AS service_key
             FROM parsed_segments
             WHERE reject_reason = ''
         )
@@ -1857,7 +1861,7 @@ FROM
         callers.2 AS parent_endpoint,
         callers.3 AS parent_address
     GROUP BY
-        service,
+        service_key,
         time,
         kind,
         source,
@@ -2432,19 +2436,7 @@ FROM
 (
     SELECT *
     FROM critical_spans
-    WHERE trace_id IN ((
-        SELECT groupArray(trace_id)
-        FROM
-        (
-            SELECT trace_id
-            FROM dwd_trace_segment
-            WHERE (start_time >= {since:DateTime64(3)}) AND (start_time < {until:DateTime64(3)}) AND (service = {service:String}) AND (endpoint_group = {endpoint:String})
-            ORDER BY
-                latency DESC,
-                trace_id ASC
-            LIMIT 50
-        )
-    ) AS _slowest)
+    WHERE trace_id IN CAST(_slowest, 'Array(String)')
 ) AS span
 GROUP BY
     service,
@@ -2935,12 +2927,12 @@ COMMENT 'Notes the names that are new in the call rollup today'
 AS SELECT
     toDate(now(), 'UTC') AS day,
     'call' AS rollup,
-    cityHash64(CAST(service, 'String')) AS service_key,
-    cityHash64(CAST(service, 'String'), CAST(name, 'String')) AS endpoint_key
+    service_key,
+    cityHash64(service_key, CAST(name, 'String')) AS endpoint_key
 FROM
 (
     SELECT DISTINCT
-        if((kind IN ('service', 'consumer')), target, source) AS service,
+        cityHash64(CAST(if((kind IN ('service', 'consumer')), target, source), 'String')) AS service_key,
         arrayJoin([source_endpoint, target_endpoint]) AS name
     FROM dws_trace_call_min_state
     WHERE name NOT IN ('', '{other}')
@@ -2978,7 +2970,7 @@ AS SELECT
     toDate(now(), 'UTC') AS day,
     'endpoint' AS rollup,
     cityHash64(CAST(service, 'String')) AS service_key,
-    cityHash64(CAST(service, 'String'), CAST(endpoint_group, 'String')) AS endpoint_key
+    cityHash64(service_key, CAST(endpoint_group, 'String')) AS endpoint_key
 FROM
 (
     SELECT DISTINCT
@@ -4970,7 +4962,7 @@ CREATE FUNCTION skyhouse_edge_label AS edge -> concat('calls ', toString(tupleEl
 
 CREATE FUNCTION skyhouse_endpoint_group AS (endpoint, group_by_rule, masks_ids) -> leftUTF8(multiIf(group_by_rule != '', group_by_rule, masks_ids != 0, skyhouse_mask_path_ids(endpoint), endpoint), 1024);
 
-CREATE FUNCTION skyhouse_endpoint_key AS (service, endpoint_group) -> cityHash64(CAST(service, 'String'), CAST(endpoint_group, 'String'));
+CREATE FUNCTION skyhouse_endpoint_key AS (service_key, endpoint_group) -> cityHash64(service_key, CAST(endpoint_group, 'String'));
 
 CREATE FUNCTION skyhouse_error_message AS fields -> arrayFirst(message -> (message != ''), [skyhouse_tag(fields, 'message'), skyhouse_tag(fields, 'Error'), skyhouse_tag(fields, 'error'), replaceRegexpOne(left(skyhouse_tag(fields, 'Stack'), 65536), '(?s)\\n\\s+at .*', ''), replaceRegexpAll(right(skyhouse_tag(fields, 'Traceback'), 65536), '(?s)^.*\\n  File [^\\n]*\\n(?: [^\\n]*\\n)*|\\s+$', ''), skyhouse_tag(fields, 'error.kind'), tupleElement(fields, 1)[indexOf(tupleElement(fields, 2), '')]]);
 
