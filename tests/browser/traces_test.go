@@ -21,7 +21,7 @@ import (
 const (
 	failedOrder = "036e73fd3134432395ce2a7025911562"
 	hostileName = `<script>window.ran = true</script><img src=x onerror="window.ran = true">`
-	readerXML = `
+	readerXML   = `
 <profiles><reading><readonly>2</readonly></reading></profiles>
 <users><reader>
   <password>secret</password>
@@ -87,7 +87,7 @@ func (b tab) search(filter string) {
 	b.do(chromedp.Evaluate[chromedp.Void](`{
 		const address = new URL(location);
 		address.search = new URLSearchParams({source: "skyhouse-traces", isLive: false, from: Date.now() - 3600000, to: Date.now(),
-			whereLanguage: "lucene", where: `+strconv.Quote(filter)+`});
+			whereLanguage: "lucene", where: ` + strconv.Quote(filter) + `});
 		document.body.remove();
 		location = address;
 	}`))

@@ -141,7 +141,7 @@ func testFiltersReachShards(t *testing.T, db *harness.Database) {
 		"otel_traces WHERE SegmentTime < now() - INTERVAL 1 HOUR",
 		"otel_logs WHERE TraceId = 'unknown'",
 		"critical_path(trace_id = 'unknown')",
-		"endpoint_critical_path(since = 0, until = 1, service = 'a', endpoint = 'b')",
+		"endpoint_critical_path(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR, service = 'a', endpoint = 'b')",
 		"span_search(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR)",
 		"logs WHERE hasToken(lower(body), 'unheard')",
 		"incident(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR)",
