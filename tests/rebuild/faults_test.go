@@ -81,7 +81,7 @@ func TestFaults(t *testing.T) {
 		db.MustRun(t, rebuildDay("dwd_trace_segment", 1)...)
 		db.MustRun(t, rebuildDay("dws_trace_app_min_state", 1)...)
 		db.Exec(t, `INSERT INTO loader_attempts SELECT * REPLACE ('failed' AS state, now64(6) AS recorded_at)
-			FROM loader_attempts WHERE state = 'done' ORDER BY loaded_at DESC LIMIT 1`)
+			FROM (SELECT * FROM loader_attempts WHERE state = 'done' ORDER BY loaded_at DESC LIMIT 1)`)
 		db.Load(t, segment).WantExit(t, 0, "replaying an unfinished batch")
 		db.WantExact(t, totals)
 	})
