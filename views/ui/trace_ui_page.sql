@@ -39,7 +39,6 @@ const sources = [
     severityTextExpression: "SeverityText", bodyExpression: "Body", implicitColumnExpression: "Body", eventAttributesExpression: "LogAttributes",
   }),
 ];
-
 async function signIn(username, password) {
   const answer = await fetch("/?database=" + encodeURIComponent(database), {
     method: "POST", body: "SELECT 1 FROM otel_traces LIMIT 0", credentials: "omit",
