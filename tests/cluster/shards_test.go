@@ -117,12 +117,14 @@ func TestThreeShards(t *testing.T) {
 
 	harness.InTurn(t, "down and force reach every node", func(t *testing.T) {
 		d.migrate(t, 0, "down 3 --allow-drop")
-		undoneAt := d.Int(t, "SELECT max(sequence) FROM schema_own_migrations")
+		undoneAt := d.local(0).Int(t, "SELECT max(sequence) FROM schema_own_migrations")
 		for node := range c.Nodes {
 			d.front(node).Want(t, 0, "SELECT count() FROM system.columns WHERE startsWith(database, currentDatabase()) AND (table = 'notes' OR name = 'extra')")
 		}
 		d.Want(t, 0, "SELECT paused FROM loader_gate")
 		d.migrate(t, 0, fmt.Sprint("force ", d.Version()))
-		d.Want(t, 3, "SELECT uniqExact(_shard_num) FROM schema_own_migrations WHERE version = ? AND NOT dirty AND sequence > ?", d.Version(), undoneAt)
+		for node := range c.Nodes {
+			d.local(node).Want(t, 1, "SELECT count() > 0 FROM schema_own_migrations WHERE version = ? AND NOT dirty AND sequence > ?", d.Version(), undoneAt)
+		}
 	})
 }
