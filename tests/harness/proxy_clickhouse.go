@@ -21,6 +21,7 @@ var (
 	ledgerMark = []byte("INSERT INTO loader_attempts")
 	gateMark   = []byte("loader_gate")
 	tokenMark  = []byte("insert_deduplication_token")
+	errorMark  = []byte("DB::Exception")
 	dataMark   = []byte("kafka_topic")
 	// pieceMark starts a data packet: its type, no table name, and the usual block info.
 	pieceMark = []byte("\x02\x00\x01\x00\x02\xff\xff\xff\xff\x00")
@@ -132,7 +133,7 @@ func (r *nativeRelay) stepsOf(query []byte) (request, answer Step) {
 	return request, answer
 }
 
-// answers gathers an answer that a trap waits for, so that the server has finished when it springs.
+// answers gathers an answer that a trap waits for, so that the server has finished when it springs. An error passes.
 func (r *nativeRelay) answers() {
 	var gathered []byte
 	for buffer := make([]byte, 64<<10); ; {
@@ -141,7 +142,7 @@ func (r *nativeRelay) answers() {
 			return
 		}
 		gathered = append(gathered, buffer[:n]...)
-		if step := r.awaited.Load().(Step); r.isArmed(step) {
+		if step := r.awaited.Load().(Step); r.isArmed(step) && !bytes.Contains(gathered, errorMark) {
 			if buffer[n-1] != endOfStream {
 				continue
 			}
