@@ -22,6 +22,18 @@ UNION ALL
 SELECT
     'ods_log', loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
     'dwd_log',
-    if(JSONExtractInt(payload, 'timestamp') > 0, skyhouse_time(JSONExtractInt(payload, 'timestamp')), kafka_time)
+    skyhouse_record_time(JSONExtractInt(payload, 'timestamp'), kafka_time, loaded_at)
 FROM ods_log
+UNION ALL
+SELECT
+    'ods_jvm_metric', loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
+    'dwd_jvm_metric',
+    skyhouse_record_time(JSONExtractInt(payload, 'metrics', 1, 'time'), kafka_time, loaded_at)
+FROM ods_jvm_metric
+UNION ALL
+SELECT
+    'ods_meter', loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, is_retry,
+    'dwd_meter',
+    skyhouse_record_time(JSONExtractInt(payload, 'meterData', 1, 'timestamp'), kafka_time, loaded_at)
+FROM ods_meter
 COMMENT 'The position of each record in the landing tables, and where and under which time it is stored if it is usable'

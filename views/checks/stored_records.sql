@@ -13,5 +13,9 @@ SELECT 'dwd_trace_segment' AS table, start_time AS time, loaded_at, batch_id, ka
 UNION ALL
 SELECT 'dwd_log', time, loaded_at, batch_id, kafka_topic, kafka_partition, kafka_offset FROM dwd_log
 UNION ALL
+SELECT 'dwd_jvm_metric', time, loaded_at, batch_id, kafka_topic, kafka_partition, kafka_offset FROM dwd_jvm_metric
+UNION ALL
+SELECT 'dwd_meter', time, loaded_at, batch_id, kafka_topic, kafka_partition, kafka_offset FROM dwd_meter
+UNION ALL
 SELECT 'ods_rejected', loaded_at, loaded_at, batch_id, kafka_topic, kafka_partition, kafka_offset FROM ods_rejected
 COMMENT 'The position of each record in the tables where a landed record ends'

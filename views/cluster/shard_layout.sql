@@ -7,7 +7,9 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH (
     SELECT hex(toUInt16(sum(cityHash64(engine_full))))
     FROM system.tables
-    WHERE database = '{database}' AND name IN ('ods_trace_segment', 'ods_log')
+    WHERE database = '{database}' AND has(skyhouse_landing_tables(), name)
+      -- The shipped key of the metrics adds nothing, so a batch from before they had tables can still be replayed.
+      AND NOT (name IN ('ods_jvm_metric', 'ods_meter') AND endsWith(engine_full, '\', intHash64(kafka_offset))'))
 ) AS _keys
 SELECT concat(
     'weights ', arrayStringConcat(arrayMap(shard -> shard.2, arraySort(groupArray((shard_num, shard_weight)))), ':'),

@@ -11,7 +11,7 @@ CREATE VIEW deduplication_windows
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     assumeNotNull((SELECT CAST(groupArray((source, target)), 'Array(Tuple(Tuple(String, String), Tuple(String, String)))') FROM insert_edges)) AS _edges,
-    assumeNotNull((SELECT skyhouse_downstream(_edges, [('{local}', 'ods_trace_segment'), ('{local}', 'ods_log')]))) AS _reached,
+    assumeNotNull((SELECT skyhouse_downstream(_edges, arrayMap(landing -> ('{local}', landing), skyhouse_landing_tables())))) AS _reached,
     (
         SELECT mapFromArrays(groupArray(name), groupArray(value))
         FROM system.merge_tree_settings

@@ -9,7 +9,7 @@ CREATE VIEW fed_tables
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     assumeNotNull((SELECT CAST(groupArray((source, target)), 'Array(Tuple(Tuple(String, String), Tuple(String, String)))') FROM insert_edges)) AS _all_edges,
-    assumeNotNull((SELECT skyhouse_downstream(_all_edges, [('{local}', 'ods_trace_segment'), ('{local}', 'ods_log')]))) AS _reached,
+    assumeNotNull((SELECT skyhouse_downstream(_all_edges, arrayMap(landing -> ('{local}', landing), skyhouse_landing_tables())))) AS _reached,
     assumeNotNull((SELECT arrayFilter(edge -> has(_reached, edge.1), _all_edges))) AS _edges,
     assumeNotNull((SELECT groupArray(CAST(source, 'Tuple(String, String)')) FROM insert_edges WHERE from_view)) AS _views,
     assumeNotNull((
@@ -26,6 +26,6 @@ SELECT
     if(place.1 = '{local}', place.2, concat(place.1, '.', place.2)) AS table,
     arrayFilter(view -> has(view.2, place), _own).1 AS own_views,
     has(_built_in, place) AND match(table, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived
-FROM (SELECT arrayJoin(['ods_trace_segment', 'ods_log']) AS landing_table, arrayJoin(skyhouse_downstream(_edges, [('{local}', landing_table)])) AS place)
+FROM (SELECT arrayJoin(skyhouse_landing_tables()) AS landing_table, arrayJoin(skyhouse_downstream(_edges, [('{local}', landing_table)])) AS place)
 WHERE NOT has(_views, place) AND place NOT IN (SELECT database, name FROM system.tables WHERE engine = 'Null')
 COMMENT 'Each table that an insert into a landing table reaches, and whether loading can do without it'

@@ -10,11 +10,7 @@ SELECT
         record.body = (tuple(''), tuple(''), tuple('')) AND empty(record.tags.data), 'no_body',
         skyhouse_time_problem(time, loaded_at)
     ) AS reject_reason,
-    multiIf(
-        record.timestamp > 0, skyhouse_time(record.timestamp),
-        toUnixTimestamp64Milli(kafka_time) > 0, kafka_time,
-        loaded_at
-    ) AS time,
+    skyhouse_record_time(record.timestamp, kafka_time, loaded_at) AS time,
     JSONExtract(payload, 'Tuple(
         timestamp Int64, service String, serviceInstance String, endpoint String, layer String,
         body Tuple(text Tuple(text String), json Tuple(json String), yaml Tuple(yaml String)),

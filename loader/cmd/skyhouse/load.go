@@ -20,14 +20,11 @@ import (
 // fileFlags say how to read files.
 type fileFlags struct {
 	Format input.Format `enum:"auto,protobuf,json" default:"auto" help:"auto takes .json, .jsonl and .ndjson as JSON and the rest as protobuf, with or without .gz."`
-	Type   string       `enum:"segment,log" default:"segment" help:"What the files hold: ${enum}."`
+	Type   string       `enum:"segment,log,jvm,meter" default:"segment" help:"What the files hold: ${enum}."`
 }
 
 func (f fileFlags) target() batch.Target {
-	if f.Type == "log" {
-		return batch.Logs
-	}
-	return batch.Segments
+	return map[string]batch.Target{"segment": batch.Segments, "log": batch.Logs, "jvm": batch.JVM, "meter": batch.Meters}[f.Type]
 }
 
 type loadCommand struct {

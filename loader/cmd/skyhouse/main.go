@@ -33,7 +33,7 @@ type commandLine struct {
 	Version   kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Run  runCommand  `cmd:"" help:"Load from Kafka."`
-	Load loadCommand `cmd:"" help:"Load files of segments or logs."`
+	Load loadCommand `cmd:"" help:"Load files of segments, logs or metrics."`
 
 	Operating  operatingCommands  `embed:""`
 	Schema     schemaCommands     `embed:""`

@@ -20,10 +20,12 @@ import (
 const (
 	SegmentTable = "ods_trace_segment"
 	LogTable     = "ods_log"
+	JVMTable     = "ods_jvm_metric"
+	MeterTable   = "ods_meter"
 )
 
 // LandingTables lists them.
-var LandingTables = []string{SegmentTable, LogTable}
+var LandingTables = []string{SegmentTable, LogTable, JVMTable, MeterTable}
 
 // loaderReads are the views that a loader reads.
 var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "fed_tables"}
@@ -31,11 +33,11 @@ var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_w
 // Views are those without which the commands that load cannot work.
 var Views = append([]string{"rejected_records"}, loaderReads...)
 
-// Grants returns what a loader's user needs in a database.
+// Grants returns what a loader's user needs in a database, unless it loads metrics too.
 func Grants(databaseName string) []string {
 	on := " ON " + database.Identifier(databaseName) + "."
 	grants := []string{"SELECT, INSERT" + on + "loader_attempts"}
-	for _, table := range LandingTables {
+	for _, table := range []string{SegmentTable, LogTable} {
 		grants = append(grants, "INSERT"+on+table)
 	}
 	for _, view := range append([]string{"schema_migrations"}, loaderReads...) {

@@ -19,10 +19,12 @@ type Target struct {
 var (
 	Segments = Target{Table: ledger.SegmentTable, Message: decode.SegmentMessage}
 	Logs     = Target{Table: ledger.LogTable, Message: decode.LogMessage}
+	JVM      = Target{Table: ledger.JVMTable, Message: decode.JVMMessage}
+	Meters   = Target{Table: ledger.MeterTable, Message: decode.MeterMessage}
 )
 
 // Targets lists them.
-var Targets = []Target{Segments, Logs}
+var Targets = []Target{Segments, Logs, JVM, Meters}
 
 const maxBatchBytes = 1 << 30
 

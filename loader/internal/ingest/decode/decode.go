@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
-	_ "skywalking.apache.org/repo/goapi/collect/language/agent/v3" // Registers SegmentMessage.
+	_ "skywalking.apache.org/repo/goapi/collect/language/agent/v3" // Registers all but LogMessage.
 	_ "skywalking.apache.org/repo/goapi/collect/logging/v3"        // Registers LogMessage.
 )
 
@@ -23,6 +23,8 @@ import (
 const (
 	SegmentMessage = "skywalking.v3.SegmentObject"
 	LogMessage     = "skywalking.v3.LogData"
+	JVMMessage     = "skywalking.v3.JVMMetricCollection"
+	MeterMessage   = "skywalking.v3.MeterDataCollection"
 )
 
 const (

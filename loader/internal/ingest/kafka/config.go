@@ -20,6 +20,8 @@ type Config struct {
 	Topics         []string      `name:"topic" default:"sw-trace-segments" placeholder:"NAME" help:"Topics of protobuf segments, or an empty text for none. Default: ${default}."`
 	LogTopics      []string      `name:"log-topic" placeholder:"NAME" help:"Topics of protobuf logs."`
 	JSONLogTopics  []string      `name:"json-log-topic" placeholder:"NAME" help:"Topics of JSON logs."`
+	JVMTopics      []string      `name:"jvm-topic" placeholder:"NAME" help:"Topics of JVM metrics, such as skywalking-metrics."`
+	MeterTopics    []string      `name:"meter-topic" placeholder:"NAME" help:"Topics of meters, such as skywalking-meters."`
 	Group          string        `placeholder:"NAME" help:"Consumer group. A new one starts at the earliest offset. Default: skyhouse for the database obs_dw, else skyhouse-DATABASE."`
 	Drain          bool          `help:"Exit once all that was in the topics at the start is loaded."`
 	From           time.Time     `placeholder:"TIME" help:"Load only from this Kafka time on, such as 2026-03-01T08:00:00Z, and exit. The group is left alone."`
@@ -35,9 +37,9 @@ func (c Config) Validate() error {
 	topics := c.allTopics()
 	switch {
 	case len(topics) == 0:
-		return errors.New("nothing to read: give --topic, --log-topic or --json-log-topic")
+		return errors.New("nothing to read: give --topic, --log-topic, --json-log-topic, --jvm-topic or --meter-topic")
 	case len(slices.Compact(slices.Sorted(slices.Values(topics)))) < len(topics):
-		return errors.New("a topic is named twice among --topic, --log-topic and --json-log-topic")
+		return errors.New("a topic is named twice among --topic and the other flags for topics")
 	case c.Workers < 1 || c.BatchWait <= 0 || c.FetchBytes < 1:
 		return errors.New("--workers, --batch-wait and --fetch-bytes must be above 0")
 	case c.SessionTimeout < time.Second:
@@ -63,15 +65,17 @@ func (c Config) Bounded() bool { return c.Drain || c.fills() }
 func (c Config) fills() bool { return !c.From.IsZero() || !c.To.IsZero() }
 
 func (c Config) topicsOf(target batch.Target) []string {
-	topics := slices.Clone(c.Topics)
-	if target == batch.Logs {
-		topics = slices.Concat(c.LogTopics, c.JSONLogTopics)
-	}
-	return slices.DeleteFunc(topics, func(topic string) bool { return topic == "" })
+	topics := map[batch.Target][]string{
+		batch.Segments: c.Topics, batch.Logs: slices.Concat(c.LogTopics, c.JSONLogTopics), batch.JVM: c.JVMTopics, batch.Meters: c.MeterTopics,
+	}[target]
+	return slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "" })
 }
 
-func (c Config) allTopics() []string {
-	return slices.Concat(c.topicsOf(batch.Segments), c.topicsOf(batch.Logs))
+func (c Config) allTopics() (topics []string) {
+	for _, target := range batch.Targets {
+		topics = append(topics, c.topicsOf(target)...)
+	}
+	return topics
 }
 
 const partitionsPerFetch = 4

@@ -56,7 +56,7 @@ type lane struct {
 	delivered map[string]bool
 }
 
-// Run takes the rejections of both landing tables. It gives a summary even if it fails.
+// Run takes the rejections of all landing tables. It gives a summary even if it fails.
 func Run(ctx context.Context, db database.Config, config Config) (Summary, error) {
 	r := &run{Config: config, Summary: Summary{Rejected: map[string]uint64{}, Left: map[string]uint64{}}}
 	var err error
@@ -73,6 +73,12 @@ func Run(ctx context.Context, db database.Config, config Config) (Summary, error
 }
 
 func (r *run) retryInto(ctx context.Context, db database.Config, target batch.Target) (err error) {
+	// A --descriptor-set need not have the messages of which nothing was rejected.
+	var rejections uint64
+	err = r.conn.QueryRow(ctx, "SELECT count() FROM (SELECT 1 FROM ods_rejected WHERE landing_table = $1 LIMIT 1 UNION ALL SELECT 1 FROM unfinished_batches WHERE landing_table = $1)", target.Table).Scan(&rejections)
+	if err == nil && rejections == 0 {
+		return nil
+	}
 	l := &lane{run: r, left: map[string]bool{}, delivered: map[string]bool{}}
 	// A record that was stored whole must not be cut to its head by a lower limit now.
 	unlimited := r.Batching

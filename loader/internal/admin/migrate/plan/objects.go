@@ -35,6 +35,8 @@ func (o *objectPlan) want(objects sqlfiles.Objects) {
 	for _, object := range objects {
 		if object.SQL = object.SQL.For(o.Node.Release()); object.Kind != sqltext.Function {
 			object.SQL = object.SQL.Inline(o.functions).ReplaceLiterals(map[string]string{"{database}": o.Name, "{front}": o.Node.Front, "{local}": o.Node.Database})
+			// A function that is a query brings its tables along.
+			object.Mentions = slices.Concat(object.Mentions, sqlfiles.NewObject(object.File).Mentions)
 		}
 		if o.Node.HasLogin {
 			object.SQL = object.SQL.WithLogin(sqlfiles.LoginCollection, o.Name)

@@ -1,17 +1,17 @@
-CREATE VIEW publisher_runs
+CREATE VIEW refresh_runs
 (
-    publisher         String             COMMENT 'The refreshable view',
+    view              String             COMMENT 'The refreshable view',
     status            String             COMMENT 'As in system.view_refreshes',
     last_success_time Nullable(DateTime) COMMENT 'When its last good run began',
     next_refresh_time Nullable(DateTime) COMMENT 'When the next is due',
     exception         String             COMMENT 'Error of the last run, or empty'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT view AS publisher, status, last_success_time, next_refresh_time, exception
+SELECT view, status, last_success_time, next_refresh_time, exception
 FROM clusterAllReplicas('{cluster}', system.view_refreshes)
-WHERE database = '{database}' AND view IN ('topology_publisher', 'rollup_publisher')
--- Each replica of the publishing shard has the publishers. One that fails matters most.
+WHERE database = '{database}'
+-- Each replica of the publishing shard has them. One that fails matters most.
 ORDER BY exception != '' DESC, last_success_time DESC
 LIMIT 1 BY view
 SETTINGS skip_unavailable_shards = 1
-COMMENT 'How the latest run of each installed publisher went, on whichever node. A run against a dead broker shows as a success'
+COMMENT 'How the latest run of each refreshable view went, on whichever node'

@@ -1,0 +1,1 @@
+DROP TABLE IF EXISTS ods_jvm_metric

@@ -1,0 +1,1 @@
+DROP TABLE IF EXISTS dws_jvm_min_state

@@ -1,0 +1,17 @@
+CREATE VIEW alert_history
+(
+    rule             String             COMMENT 'The rule',
+    name             String             COMMENT 'The service, endpoint, database or other subject that it is about',
+    severity         String             COMMENT 'As in the rule',
+    since            DateTime           COMMENT 'When it began to fire',
+    until            Nullable(DateTime) COMMENT 'When it ended. NULL while it fires',
+    value            Float64            COMMENT 'The measure in the latest bad minute',
+    threshold        Float64            COMMENT 'As in the rule',
+    scope            String             COMMENT 'As in the rule',
+    owner            String             COMMENT 'From the service catalogue',
+    team             String             COMMENT 'Likewise',
+    example_trace_id String             COMMENT 'A failed or slow trace from when it began, or empty'
+) AS
+SELECT rule, name, severity, since, until, value, threshold, scope, owner, team, example_trace_id
+FROM alert_log FINAL
+COMMENT 'Every alert that has fired, silenced or not'

@@ -1,0 +1,73 @@
+-- The measures of each subject in each minute up to last_minute. first_minutes gives the first for each scope.
+-- A query, like skyhouse_alert_periods. The example names the traces that show what a subject's alert is about.
+CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
+    WITH
+        toString(skyhouse_whole_service(app_code, environment, data_center, service_name)) AS _service,
+        quantilesBFloat16Merge(0.5, 0.95, 0.99)(used_time_quantiles) AS _quantiles
+    SELECT
+        scope, name, app, owning_service, example, time,
+        sum(request_count) AS requests,
+        CAST(map(
+            'request_count', toFloat64(requests),
+            'error_count', toFloat64(sum(error_count)),
+            'error_percent', 100 * sum(error_count) / requests,
+            'avg_used_time', toFloat64(intDiv(sum(total_used_time), requests)),
+            'max_used_time', toFloat64(max(max_used_time)),
+            'p50_used_time', toFloat64(_quantiles[1]),
+            'p95_used_time', toFloat64(_quantiles[2]),
+            'p99_used_time', toFloat64(_quantiles[3]),
+            'apdex', sum(satisfaction) / requests
+        ), 'Map(String, Float64)') AS measures
+    FROM
+    (
+        SELECT
+            'service' AS scope, _service AS name, toString(app_code) AS app, toString(service_name) AS owning_service, _service AS example,
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, satisfied_count + tolerant_count / 2 AS satisfaction
+        FROM dws_trace_service_min_state
+        WHERE time BETWEEN first_minutes['service'] AND last_minute
+
+        UNION ALL
+
+        SELECT
+            'app', toString(app_code), toString(app_code), '', concat('app ', toString(app_code)),
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
+        FROM dws_trace_app_min_state
+        WHERE time BETWEEN first_minutes['app'] AND last_minute
+
+        UNION ALL
+
+        SELECT
+            'instance', concat(toString(service_ip), ' of ', _service) AS _instance, toString(app_code), toString(service_name), _instance,
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
+        FROM dws_trace_instance_min_state
+        WHERE time BETWEEN first_minutes['instance'] AND last_minute
+
+        UNION ALL
+
+        SELECT
+            'endpoint', concat(toString(endpoint_name), ' in ', _service) AS _endpoint, toString(app_code), toString(service_name), _endpoint,
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
+        FROM dws_trace_endpoint_min_state
+        WHERE time BETWEEN first_minutes['endpoint'] AND last_minute
+
+        UNION ALL
+
+        SELECT
+            'database', toString(target), '', toString(target), concat('database ', toString(target)),
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
+        FROM dws_trace_call_min_state
+        WHERE time BETWEEN first_minutes['database'] AND last_minute AND kind = 'database'
+
+        UNION ALL
+
+        SELECT
+            'call',
+            concat(if(source_endpoint = '', '', concat(toString(source_endpoint), ' in ')), toString(source), ' to ', _called),
+            toString(skyhouse_app_code(target)), toString(skyhouse_service_name(target)),
+            concat(toString(target_endpoint), ' in ', toString(target)) AS _called,
+            time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
+        FROM dws_trace_call_min_state
+        WHERE time BETWEEN first_minutes['call'] AND last_minute AND kind IN ('service', 'consumer')
+    )
+    GROUP BY scope, name, app, owning_service, example, time
+)

@@ -1,0 +1,81 @@
+-- Filter it on rollup and step, which leaves one table to read, and on time.
+CREATE VIEW rollup_states
+(
+    rollup              Enum8('service' = 1, 'endpoint' = 2, 'sql' = 3, 'call' = 4, 'mark' = 5)
+                                               COMMENT 'service, endpoint, sql or call',
+    step                UInt16                 COMMENT '60 for the minutes, 3600 for the hours',
+    time                DateTime               COMMENT 'Start of the minute or hour',
+    app_code            LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    environment         LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    data_center         LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    service_name        LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    endpoint_name       LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    sql_statement       LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    kind                LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    source              LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    target              LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    source_endpoint     LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    component_id        Int32                  COMMENT 'As in dws_trace_hour_state',
+    request_count       UInt64                 COMMENT 'As in dws_trace_hour_state',
+    error_count         UInt64                 COMMENT 'As in dws_trace_hour_state',
+    total_used_time     UInt64                 COMMENT 'As in dws_trace_hour_state',
+    max_used_time       Int32                  COMMENT 'As in dws_trace_hour_state',
+    used_time_quantiles AggregateFunction(quantilesBFloat16(0.5, 0.95, 0.99), Int32) COMMENT 'As in dws_trace_hour_state',
+    entry_count         UInt64                 COMMENT 'As in dws_trace_hour_state',
+    timeout_count       Nullable(UInt64)       COMMENT 'As in dws_trace_hour_state',
+    satisfied_count     UInt64                 COMMENT 'As in dws_trace_hour_state',
+    tolerant_count      UInt64                 COMMENT 'As in dws_trace_hour_state',
+    slow_count          UInt64                 COMMENT 'As in dws_trace_hour_state',
+    over_1s_count       UInt64                 COMMENT 'As in dws_trace_hour_state',
+    over_3s_count       UInt64                 COMMENT 'As in dws_trace_hour_state',
+    over_5s_count       UInt64                 COMMENT 'As in dws_trace_hour_state'
+) AS
+WITH
+    toLowCardinality('') AS _none,
+    'Enum8(\'service\' = 1, \'endpoint\' = 2, \'sql\' = 3, \'call\' = 4, \'mark\' = 5)' AS _rollup
+SELECT
+    rollup, 3600 AS step, time, app_code, environment, data_center, service_name, endpoint_name, sql_statement,
+    kind, source, target, source_endpoint, component_id,
+    request_count, error_count, total_used_time, max_used_time, used_time_quantiles,
+    entry_count, timeout_count, satisfied_count, tolerant_count, slow_count, over_1s_count, over_3s_count, over_5s_count
+FROM dws_trace_hour_state FINAL
+WHERE request_count > 0
+SETTINGS do_not_merge_across_partitions_select_final = 1
+
+UNION ALL
+
+SELECT
+    CAST('service', _rollup), 60, time, app_code, environment, data_center, service_name, _none, _none,
+    _none, _none, _none, _none, 0,
+    request_count, error_count, total_used_time, max_used_time, used_time_quantiles,
+    entry_count, timeout_count, satisfied_count, tolerant_count, 0, 0, 0, 0
+FROM dws_trace_service_min_state
+
+UNION ALL
+
+SELECT
+    CAST('endpoint', _rollup), 60, time, app_code, environment, data_center, service_name, endpoint_name, _none,
+    _none, _none, _none, _none, 0,
+    request_count, error_count, total_used_time, max_used_time, used_time_quantiles,
+    entry_count, timeout_count, 0, 0, 0, 0, 0, 0
+FROM dws_trace_endpoint_min_state
+
+UNION ALL
+
+SELECT
+    CAST('sql', _rollup), 60, time, app_code, environment, data_center, service_name, _none, sql_statement,
+    _none, _none, _none, _none, 0,
+    request_count, error_count, total_used_time, max_used_time, used_time_quantiles,
+    0, NULL, 0, 0, slow_count, 0, 0, 0
+FROM dws_trace_sql_min_state
+
+UNION ALL
+
+SELECT
+    CAST('call', _rollup), 60, time, _none, _none, _none, _none, target_endpoint, _none,
+    toLowCardinality(toString(kind)), source, target, source_endpoint, component_id,
+    request_count, error_count, total_used_time, max_used_time, used_time_quantiles,
+    0, NULL, 0, 0, 0, over_1s_count, over_3s_count, over_5s_count
+FROM dws_trace_call_min_state
+WHERE kind != 'client'
+COMMENT 'The sums and histograms of the minutes and of the hours in one shape, to merge over any range'

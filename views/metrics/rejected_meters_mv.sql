@@ -1,0 +1,11 @@
+CREATE MATERIALIZED VIEW rejected_meters_mv TO ods_rejected
+DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+SELECT
+    'ods_meter' AS landing_table,
+    kafka_topic, kafka_partition, kafka_offset, kafka_time, loaded_at, batch_id, stream_id,
+    reject_reason AS reason,
+    if(reason IN ('too_old', 'in_the_future'), concat('measured at ', toString(time, 'UTC'), ' UTC'), decode_detail) AS detail,
+    if(payload = '', raw, payload) AS content
+FROM parsed_meters
+WHERE reject_reason != ''
+COMMENT 'Sets aside the reports of meters that cannot be used'
