@@ -50,7 +50,7 @@ test-faults: build
 
 test-cluster: build
 	$(GO_TEST) ./tests/cluster
-	$(GO_TEST) -run=Cluster ./tests/history ./tests/inspect ./tests/rebuild
+	$(GO_TEST) -run=Cluster ./tests/history ./tests/privacy ./tests/inspect ./tests/rebuild
 
 # The packages that use a broker, on Apache Kafka itself.
 test-kafka: build
@@ -58,7 +58,7 @@ test-kafka: build
 
 # These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
 test-oldest: build
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident ./tests/history
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident ./tests/history ./tests/privacy
 
 test-releases: build
 	$(GO_TEST) ./tests/releases

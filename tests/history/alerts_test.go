@@ -20,106 +20,102 @@ func judgeAt(t *testing.T, db *harness.Database, minute time.Time) {
 	db.Refresh(t, "alert_judge")
 }
 
-func TestAlertsBeginAndEnd(t *testing.T) {
-	onEachLayout(t, func(t *testing.T, db *harness.Database, _ ...string) {
-		start := time.Now().Truncate(time.Minute).Add(-time.Hour)
-		at := func(minute int) time.Time { return start.Add(time.Duration(minute) * time.Minute) }
-		judgeAt(t, db, at(0))
-		db.Exec(t, "INSERT INTO setting_service_catalog (app_code, service_name, owner, team) VALUES ('shop', '', 'shop-oncall', 'web'), ('shop', 'pay', 'pay-oncall', 'money')")
-		db.Exec(t, `INSERT INTO setting_alert_rules (rule, scope, name_pattern, measure, comparison, threshold, bad_minutes, of_minutes, min_requests) VALUES
-			('cart', 'endpoint', '/cart (old) in shop::*', 'error_count', '>', 1, 2, 3, 1),
-			('too_quiet_to_judge', 'endpoint', '*', 'error_count', '>', 0, 1, 10, 5),
-			('unhappy', 'service', 'shop::orders', 'apdex', '<', 0.6, 3, 10, 1),
-			('app', 'app', 'shop', 'max_used_time', '>', 1400, 3, 3, 1)`)
-		db.Exec(t, "SYSTEM RELOAD DICTIONARY service_catalog")
-		db.Load(t, slices.Concat(
-			steady("shop::orders", start, 40, 4, func(b traffic.Builder, minute, i int) {
-				if b.CalledBy("shop::gateway"); minute >= 10 && minute <= 12 {
-					b.Latency(1500+int64(i)).SQL("SELECT 1", 1200+int64(i)).Trace(fmt.Sprint("slow-", minute, "-", i))
-				}
-			}),
-			steady("shop::pay", start, 40, 4, func(b traffic.Builder, minute, i int) {
-				if b.Endpoint("/cart (old)"); (minute == 10 || minute == 12) && i < 2 {
-					b.Failed().Latency(20 + int64(i)).Trace(fmt.Sprint("failed-", minute, "-", i))
-				}
-			}),
-			steady("shop::dies", start, 8, 4, nil),
-			steady("shop::hourly", at(3), 1, 100, nil),
-		)...)
-		const firing = "SELECT rule, name, dateDiff('minute', toDateTime(?), since), value, owner, example_trace_id FROM alerts WHERE scope != 'loader' ORDER BY rule"
+func testAlerts(t *testing.T, db *harness.Database, _ ...string) {
+	start := time.Now().Truncate(time.Minute).Add(-time.Hour)
+	at := func(minute int) time.Time { return start.Add(time.Duration(minute) * time.Minute) }
+	judgeAt(t, db, at(0))
+	db.Exec(t, "INSERT INTO setting_service_catalog (app_code, service_name, owner, team) VALUES ('shop', '', 'shop-oncall', 'web'), ('shop', 'pay', 'pay-oncall', 'money')")
+	db.Exec(t, `INSERT INTO setting_alert_rules (rule, scope, name_pattern, measure, comparison, threshold, bad_minutes, of_minutes, min_requests) VALUES
+		('cart', 'endpoint', '/cart (old) in shop::*', 'error_count', '>', 1, 2, 3, 1),
+		('too_quiet_to_judge', 'endpoint', '*', 'error_count', '>', 0, 1, 10, 5),
+		('unhappy', 'service', 'shop::orders', 'apdex', '<', 0.6, 3, 10, 1),
+		('app', 'app', 'shop', 'max_used_time', '>', 1400, 3, 3, 1)`)
+	db.Exec(t, "SYSTEM RELOAD DICTIONARY service_catalog")
+	db.Load(t, slices.Concat(
+		steady("shop::orders", start, 40, 4, func(b traffic.Builder, minute, i int) {
+			if b.CalledBy("shop::gateway"); minute >= 10 && minute <= 12 {
+				b.Latency(1500+int64(i)).SQL("SELECT 1", 1200+int64(i)).Trace(fmt.Sprint("slow-", minute, "-", i))
+			}
+		}),
+		steady("shop::pay", start, 40, 4, func(b traffic.Builder, minute, i int) {
+			if b.Endpoint("/cart (old)"); (minute == 10 || minute == 12) && i < 2 {
+				b.Failed().Latency(20 + int64(i)).Trace(fmt.Sprint("failed-", minute, "-", i))
+			}
+		}),
+		steady("shop::dies", start, 8, 4, nil),
+		steady("shop::hourly", at(3), 1, 100, nil),
+	)...)
+	const firing = "SELECT rule, name, dateDiff('minute', toDateTime(?), since), value, owner, example_trace_id FROM alerts WHERE scope != 'loader' ORDER BY rule"
 
-		judgeAt(t, db, at(10))
-		db.Want(t, "", firing, start.Unix())
+	judgeAt(t, db, at(10))
+	db.Want(t, "", firing, start.Unix())
 
-		judgeAt(t, db, at(12))
-		want := strings.Join([]string{
-			"app\tshop\t13\t1503\tshop-oncall\tslow-12-3",
-			"cart\t/cart (old) in shop::pay\t13\t2\tpay-oncall\tfailed-12-1",
-			"database_access_resp_time\tdb:3306\t12\t1201\t\tslow-12-3",
-			"endpoint_relation_resp_time\tshop::gateway to GET:/ in shop::orders\t12\t1501\tshop-oncall\tslow-12-3",
-			"service_instance_resp_time\t10.0.0.1 of shop::orders\t12\t1501\tshop-oncall\tslow-12-3",
-			"service_resp_time\tshop::orders\t13\t1501\tshop-oncall\tslow-12-3",
-			"service_resp_time_percentile\tshop::orders\t13\t1496\tshop-oncall\tslow-12-3",
-			"service_silent\tshop::dies\t13\t1\tshop-oncall\t",
-			"service_sla\tshop::pay\t13\t50\tpay-oncall\tfailed-12-1",
-			"unhappy\tshop::orders\t13\t0.5\tshop-oncall\tslow-12-3",
-		}, "\n")
-		db.Want(t, want, firing, start.Unix())
+	judgeAt(t, db, at(12))
+	want := strings.Join([]string{
+		"app\tshop\t13\t1503\tshop-oncall\tslow-12-3",
+		"cart\t/cart (old) in shop::pay\t13\t2\tpay-oncall\tfailed-12-1",
+		"database_access_resp_time\tdb:3306\t12\t1201\t\tslow-12-3",
+		"endpoint_relation_resp_time\tshop::gateway to GET:/ in shop::orders\t12\t1501\tshop-oncall\tslow-12-3",
+		"service_instance_resp_time\t10.0.0.1 of shop::orders\t12\t1501\tshop-oncall\tslow-12-3",
+		"service_resp_time\tshop::orders\t13\t1501\tshop-oncall\tslow-12-3",
+		"service_resp_time_percentile\tshop::orders\t13\t1496\tshop-oncall\tslow-12-3",
+		"service_silent\tshop::dies\t13\t1\tshop-oncall\t",
+		"service_sla\tshop::pay\t13\t50\tpay-oncall\tfailed-12-1",
+		"unhappy\tshop::orders\t13\t0.5\tshop-oncall\tslow-12-3",
+	}, "\n")
+	db.Want(t, want, firing, start.Unix())
 
-		t.Log("loading has stood for 47 minutes: that is one alert, and the others stay as they were")
-		db.Refresh(t, "alert_judge")
-		db.Want(t, want, firing, start.Unix())
-		db.Want(t, "loading_stalled\t1", "SELECT rule, value > 2700 FROM alerts WHERE scope = 'loader'")
+	t.Log("loading has stood for 47 minutes: that is one alert, and the others stay as they were")
+	db.Refresh(t, "alert_judge")
+	db.Want(t, want, firing, start.Unix())
+	db.Want(t, "loading_stalled\t1", "SELECT rule, value > 2700 FROM alerts WHERE scope = 'loader'")
 
-		t.Log("a silence")
-		db.Exec(t, `INSERT INTO setting_alert_silences (rule_pattern, name_pattern, since, until, reason) VALUES
-			('*', '*shop::orders', now(), now() + 600, 'deploy'), ('*', '*', now() - 900, now() - 1, 'over'), ('*', '*', now() + 900, now() + 999, 'to come')`)
-		db.WaitFor(t, "['app','cart','database_access_resp_time','loading_stalled','service_silent','service_sla']", "SELECT arraySort(groupArray(rule)) FROM alerts")
+	t.Log("a silence")
+	db.Exec(t, `INSERT INTO setting_alert_silences (rule_pattern, name_pattern, since, until, reason) VALUES
+		('*', '*shop::orders', now(), now() + 600, 'deploy'), ('*', '*', now() - 900, now() - 1, 'over'), ('*', '*', now() + 900, now() + 999, 'to come')`)
+	db.WaitFor(t, "['app','cart','database_access_resp_time','loading_stalled','service_silent','service_sla']", "SELECT arraySort(groupArray(rule)) FROM alerts")
 
-		for _, minute := range []int{19, 20, 39} {
-			judgeAt(t, db, at(minute))
-		}
-		db.Want(t, "service_resp_time\t13\t21\nservice_silent\t13\t\\N", `
-			SELECT rule, dateDiff('minute', toDateTime(?), since), dateDiff('minute', toDateTime(?), until)
-			FROM alert_history WHERE rule IN ('service_resp_time', 'service_silent') ORDER BY ALL`, start.Unix(), start.Unix())
-		db.Want(t, "loading_stalled\nservice_silent", "SELECT rule FROM alerts ORDER BY rule")
+	for _, minute := range []int{19, 20, 39} {
+		judgeAt(t, db, at(minute))
+	}
+	db.Want(t, "service_resp_time\t13\t21\nservice_silent\t13\t\\N", `
+		SELECT rule, dateDiff('minute', toDateTime(?), since), dateDiff('minute', toDateTime(?), until)
+		FROM alert_history WHERE rule IN ('service_resp_time', 'service_silent') ORDER BY ALL`, start.Unix(), start.Unix())
+	db.Want(t, "loading_stalled\nservice_silent", "SELECT rule FROM alerts ORDER BY rule")
 
-		t.Log("a trial gives the same period, and one for a rule that is off")
-		db.Exec(t, "INSERT INTO setting_alert_rules (rule, scope, measure, threshold, bad_minutes, of_minutes, enabled) VALUES ('draft', 'service', 'error_count', 0, 1, 1, false)")
-		const trial = `SELECT name, dateDiff('minute', toDateTime(?), since), dateDiff('minute', toDateTime(?), until) FROM alert_trial(rule = ?, since = now() - INTERVAL 7 DAY, until = now())`
-		db.Want(t, "shop::orders\t13\t21", trial, start.Unix(), start.Unix(), "service_resp_time")
-		db.Want(t, "shop::dies\t13\t\\N", trial, start.Unix(), start.Unix(), "service_silent")
-		db.WaitFor(t, "shop::pay\t11\t12\nshop::pay\t13\t14", trial, start.Unix(), start.Unix(), "draft")
-	})
+	t.Log("a trial gives the same period, and one for a rule that is off")
+	db.Exec(t, "INSERT INTO setting_alert_rules (rule, scope, measure, threshold, bad_minutes, of_minutes, enabled) VALUES ('draft', 'service', 'error_count', 0, 1, 1, false)")
+	const trial = `SELECT name, dateDiff('minute', toDateTime(?), since), dateDiff('minute', toDateTime(?), until) FROM alert_trial(rule = ?, since = now() - INTERVAL 7 DAY, until = now())`
+	db.Want(t, "shop::orders\t13\t21", trial, start.Unix(), start.Unix(), "service_resp_time")
+	db.Want(t, "shop::dies\t13\t\\N", trial, start.Unix(), start.Unix(), "service_silent")
+	db.WaitFor(t, "shop::pay\t11\t12\nshop::pay\t13\t14", trial, start.Unix(), start.Unix(), "draft")
 }
 
-func TestUnusualRatesAndObjectives(t *testing.T) {
-	onEachLayout(t, func(t *testing.T, db *harness.Database, _ ...string) {
-		hour := time.Now().Truncate(time.Hour).Add(-2 * time.Hour)
-		judgeAt(t, db, hour)
-		load := func(service string, day int, failures int, ms int64) []*traffic.Segment {
-			return steady(service, hour.AddDate(0, 0, -day), 10, 20, func(b traffic.Builder, _, i int) {
-				if b.Latency(ms + int64(i)); i < failures {
-					b.Failed()
-				}
-			})
-		}
-		db.Load(t, slices.Concat(
-			load("worse", 2, 0, 100), load("worse", 1, 0, 100), load("worse", 0, 3, 600),
-			load("always_bad", 2, 3, 600), load("always_bad", 1, 3, 600), load("always_bad", 0, 3, 600), load("new", 0, 3, 600),
-		)...)
-		db.Exec(t, `INSERT INTO setting_objectives (objective, service, endpoint_name, latency_ms, target_percent, days) VALUES
-			('up', 'worse', '', NULL, 99, 30), ('lax', 'worse', '', NULL, 90, 30), ('quick', 'worse', 'GET:/', 109, 90, 30),
-			('today', 'worse', '', NULL, 98, 1), ('unused', 'nobody', '', NULL, 99, 30)`)
-		db.RollHours(t)
-		judgeAt(t, db, hour.Add(9*time.Minute))
-		db.Want(t, strings.Join([]string{
-			"objective_fast_burn\tup\t15", "objective_slow_burn\tquick\t10", "objective_slow_burn\ttoday\t7.5", "objective_slow_burn\tup\t15",
-			"service_unusual_errors\tworse\t15", "service_unusual_latency\tworse\t5.2",
-		}, "\n"), "SELECT rule, name, round(value, 1) FROM alerts WHERE scope != 'loader' ORDER BY ALL")
-		db.Want(t, "today\t200\t30\t85\t-650\nquick\t600\t400\t33.3333\t-566.7\nup\t600\t30\t95\t-400\nlax\t600\t30\t95\t50\nunused\t0\t0\t\\N\t100",
-			"SELECT objective, request_count, bad_count, good_percent, budget_left_percent FROM objectives")
-	})
+func testUnusualRatesAndObjectives(t *testing.T, db *harness.Database, _ ...string) {
+	hour := time.Now().Truncate(time.Hour).Add(-2 * time.Hour)
+	judgeAt(t, db, hour)
+	load := func(service string, day int, failures int, ms int64) []*traffic.Segment {
+		return steady(service, hour.AddDate(0, 0, -day), 10, 20, func(b traffic.Builder, _, i int) {
+			if b.Latency(ms + int64(i)); i < failures {
+				b.Failed()
+			}
+		})
+	}
+	db.Load(t, slices.Concat(
+		load("worse", 2, 0, 100), load("worse", 1, 0, 100), load("worse", 0, 3, 600),
+		load("always_bad", 2, 3, 600), load("always_bad", 1, 3, 600), load("always_bad", 0, 3, 600), load("new", 0, 3, 600),
+	)...)
+	db.Exec(t, `INSERT INTO setting_objectives (objective, service, endpoint_name, latency_ms, target_percent, days) VALUES
+		('up', 'worse', '', NULL, 99, 30), ('lax', 'worse', '', NULL, 90, 30), ('quick', 'worse', 'GET:/', 109, 90, 30),
+		('today', 'worse', '', NULL, 98, 1), ('unused', 'nobody', '', NULL, 99, 30)`)
+	db.RollHours(t)
+	judgeAt(t, db, hour.Add(9*time.Minute))
+	db.Want(t, strings.Join([]string{
+		"objective_fast_burn\tup\t15", "objective_slow_burn\tquick\t10", "objective_slow_burn\ttoday\t7.5", "objective_slow_burn\tup\t15",
+		"service_unusual_errors\tworse\t15", "service_unusual_latency\tworse\t5.2",
+	}, "\n"), "SELECT rule, name, round(value, 1) FROM alerts WHERE scope != 'loader' ORDER BY ALL")
+	db.Want(t, "today\t200\t30\t85\t-650\nquick\t600\t400\t33.3333\t-566.7\nup\t600\t30\t95\t-400\nlax\t600\t30\t95\t50\nunused\t0\t0\t\\N\t100",
+		"SELECT objective, request_count, bad_count, good_percent, budget_left_percent FROM objectives")
 }
 
 func TestWrongRulesAreRefused(t *testing.T) {

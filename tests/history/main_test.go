@@ -12,13 +12,29 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-// onEachLayout runs a test on one server, and as the subtest Cluster on two shards.
-func onEachLayout(t *testing.T, test func(t *testing.T, db *harness.Database, flags ...string)) {
+// stories run on any layout of servers. The flags are those that rebuild needs there.
+var stories = map[string]func(t *testing.T, db *harness.Database, flags ...string){
+	"hours follow the minutes and outlive them": testHours,
+	"alerts begin and end":                      testAlerts,
+	"unusual rates and objectives":              testUnusualRatesAndObjectives,
+}
+
+func TestOnOneNode(t *testing.T) {
 	t.Parallel()
-	t.Run("one node", func(t *testing.T) { test(t, harness.SharedClickHouse(t).Migrated(t)) })
-	t.Run("Cluster", func(t *testing.T) {
-		test(t, harness.NewCluster(t, 2, sandbox.ClickHouseOptions{}).Migrated(t), "--cluster", harness.ClusterName)
-	})
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			story(t, harness.SharedClickHouse(t).Migrated(t))
+		})
+	}
+}
+
+func TestOnACluster(t *testing.T) {
+	t.Parallel()
+	cluster := harness.NewCluster(t, 2, sandbox.ClickHouseOptions{})
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) { story(t, cluster.Migrated(t), "--cluster", harness.ClusterName) })
+	}
 }
 
 // steady gives a service some segments in each of some minutes. edit may change each, given the number of its minute.

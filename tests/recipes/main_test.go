@@ -22,12 +22,14 @@ func TestRecipes(t *testing.T) {
 	}{
 		{"Move over from an older pipeline", testMoveOver},
 		{"Export a day to Parquet", testParquet},
-		{"Change retention", testRetention},
 	} {
 		if !t.Run(recipe.heading, func(t *testing.T) { recipe.test(t, db, page.Section(t, recipe.heading)) }) {
 			return
 		}
 	}
+	t.Run("Change retention", func(t *testing.T) {
+		testRetention(t, db, harness.ReadPage(t, "docs/how-to/keep-history.md").Section(t, "Change retention"))
+	})
 	t.Run("rules", func(t *testing.T) { testRules(t, db) })
 }
 

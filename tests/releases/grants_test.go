@@ -21,9 +21,9 @@ func TestDocumentedGrants(t *testing.T) {
 		t.Parallel()
 		db := harness.NewClickHouse(t, options).Database("obs_dw")
 		db.MustRun(t, "migrate", "up")
-		for _, statement := range page.Section(t, "Grants").Statements() {
-			db.Exec(t, statement)
-		}
+		plantTeams(t, db)
+		createUsers(t, db, page)
+		tryTeams(t, db, db)
 		tryGrants(t, db, db)
 	})
 
@@ -32,14 +32,20 @@ func TestDocumentedGrants(t *testing.T) {
 		c := harness.NewCluster(t, 2, options)
 		db := c.Nodes[0].Database("obs_dw")
 		db.MustRun(t, "migrate", "up", "--cluster", harness.ClusterName)
+		plantTeams(t, db)
 		for node := range c.Nodes {
-			for _, statement := range append(page.Section(t, "Grants").Statements(), page.Section(t, "Grants on a cluster").Statements()...) {
-				c.Front(db, node).Exec(t, statement)
-			}
+			createUsers(t, c.Front(db, node), page)
 		}
+		tryTeams(t, c.Front(db, 1), c.Local(db, 0))
 		// From the second node, the ledger is on another server.
 		tryGrants(t, c.Front(db, 1), c.Local(db, 0))
 	})
+}
+
+func createUsers(t *testing.T, db *harness.Database, page harness.Page) {
+	for _, statement := range append(db.Column(t, "SELECT statement FROM access_statements"), page.Statements()...) {
+		db.Exec(t, statement)
+	}
 }
 
 // tryGrants takes a loader through a rejected record and a replay, and the monitor through every check.
@@ -60,10 +66,13 @@ func tryGrants(t *testing.T, db, stored *harness.Database) {
 	if log := loader.Wait(t).WantExit(t, 0, "reason=undecodable").Output(); strings.Contains(log, "code: 497") {
 		t.Errorf("the loader lacks a grant:\n%s", log)
 	}
-	db.WantExact(t, harness.NewTotals(segments...))
+	db.Want(t, len(segments), "SELECT count() FROM dwd_trace_segment WHERE kafka_topic = ?", topic)
 
 	as("monitor", "check").Run(t).WantExit(t, 0)
 	as("monitor", "status").Run(t).WantExit(t, 0, "undecodable", "dwd_trace_segment")
+	if _, err := db.Server.QueryAs(t.Context(), "skyhouse_monitor", "MONITOR_PASSWORD", db.Name, "SELECT * FROM prometheus_metrics"); err != nil {
+		t.Error(err)
+	}
 	for _, user := range []string{"skyhouse_loader", "skyhouse_monitor"} {
 		for _, secret := range []string{"payload FROM ods_trace_segment", "spans FROM dwd_trace_segment", "sql_statement FROM dws_trace_sql_min_state", "content FROM ods_rejected", "body FROM dwd_log"} {
 			password := strings.ToUpper(strings.TrimPrefix(user, "skyhouse_")) + "_PASSWORD"
@@ -75,6 +84,6 @@ func tryGrants(t *testing.T, db, stored *harness.Database) {
 
 	doctor := []string{"doctor", "--topic", "", "--loader-user", "skyhouse_loader", "--loader-password", "LOADER_PASSWORD"}
 	db.Run(t, doctor...).WantExit(t, 0, "skyhouse_loader has them")
-	db.Exec(t, "REVOKE SELECT ON obs_dw.loader_gate FROM skyhouse_loader")
+	db.Exec(t, "REVOKE SELECT ON obs_dw.loader_gate FROM obs_dw_loader")
 	db.Run(t, doctor...).WantExit(t, 1, "fix: GRANT SELECT ON `obs_dw`.loader_gate TO `skyhouse_loader`")
 }

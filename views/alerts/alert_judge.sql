@@ -7,8 +7,8 @@ WITH
     -- A scalar, so that the rules are judged once.
     assumeNotNull((
         SELECT groupArray((rule, name, scope, severity, since, value, threshold, app_code, service_name, example_key, last_bad_minute, is_about_errors))
-        FROM skyhouse_alert_periods('', _minute, _minute)
-        WHERE _is_our_turn
+        FROM judged_alerts
+        WHERE (SELECT is_ours FROM publishing_turn)
     )) AS _firing,
     open AS (SELECT * FROM alert_log FINAL WHERE until IS NULL),
     -- The detail is read only for alerts that begin now.

@@ -1,6 +1,6 @@
--- The measures of each subject in each minute up to last_minute. first_minutes gives the first for each scope.
+-- The measures of each subject in each minute up to last_minute. Each scope begins as far before first_minute as its rules look.
 -- A query, like skyhouse_alert_periods. The example names the traces that show what a subject's alert is about.
-CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
+CREATE FUNCTION skyhouse_alert_measures AS (first_minute, looks_back, last_minute) -> (
     WITH
         toString(skyhouse_whole_service(app_code, environment, data_center, service_name)) AS _service,
         quantilesBFloat16Merge(0.5, 0.95, 0.99)(used_time_quantiles) AS _quantiles
@@ -24,7 +24,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             'service' AS scope, _service AS name, toString(app_code) AS app, toString(service_name) AS owning_service, _service AS example,
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, satisfied_count + tolerant_count / 2 AS satisfaction
         FROM dws_trace_service_min_state
-        WHERE time BETWEEN first_minutes['service'] AND last_minute
+        WHERE time BETWEEN first_minute - looks_back['service'] AND last_minute
 
         UNION ALL
 
@@ -32,7 +32,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             'app', toString(app_code), toString(app_code), '', concat('app ', toString(app_code)),
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
         FROM dws_trace_app_min_state
-        WHERE time BETWEEN first_minutes['app'] AND last_minute
+        WHERE time BETWEEN first_minute - looks_back['app'] AND last_minute
 
         UNION ALL
 
@@ -40,7 +40,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             'instance', concat(toString(service_ip), ' of ', _service) AS _instance, toString(app_code), toString(service_name), _instance,
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
         FROM dws_trace_instance_min_state
-        WHERE time BETWEEN first_minutes['instance'] AND last_minute
+        WHERE time BETWEEN first_minute - looks_back['instance'] AND last_minute
 
         UNION ALL
 
@@ -48,7 +48,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             'endpoint', concat(toString(endpoint_name), ' in ', _service) AS _endpoint, toString(app_code), toString(service_name), _endpoint,
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
         FROM dws_trace_endpoint_min_state
-        WHERE time BETWEEN first_minutes['endpoint'] AND last_minute
+        WHERE time BETWEEN first_minute - looks_back['endpoint'] AND last_minute
 
         UNION ALL
 
@@ -56,7 +56,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             'database', toString(target), '', toString(target), concat('database ', toString(target)),
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
         FROM dws_trace_call_min_state
-        WHERE time BETWEEN first_minutes['database'] AND last_minute AND kind = 'database'
+        WHERE time BETWEEN first_minute - looks_back['database'] AND last_minute AND kind = 'database'
 
         UNION ALL
 
@@ -67,7 +67,7 @@ CREATE FUNCTION skyhouse_alert_measures AS (first_minutes, last_minute) -> (
             concat(toString(target_endpoint), ' in ', toString(target)) AS _called,
             time, request_count, error_count, total_used_time, max_used_time, used_time_quantiles, 0
         FROM dws_trace_call_min_state
-        WHERE time BETWEEN first_minutes['call'] AND last_minute AND kind IN ('service', 'consumer')
+        WHERE time BETWEEN first_minute - looks_back['call'] AND last_minute AND kind IN ('service', 'consumer')
     )
     GROUP BY scope, name, app, owning_service, example, time
 )

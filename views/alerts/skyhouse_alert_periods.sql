@@ -1,53 +1,33 @@
 -- When one rule, or with '' every enabled rule, fired between two minutes. alert_judge and alert_trial share it.
 -- It is a query that migrate writes into their FROM, since on ClickHouse 25.8 a view cannot call a view with parameters.
-CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged) -> (
+CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged, loaded_until) -> (
     WITH
-        assumeNotNull((
-            SELECT CAST(
-                groupArray((rule, scope, skyhouse_star_pattern(concat(scope, ' ', name_pattern)), measure, comparison, threshold, bad_minutes, of_minutes, min_requests, severity)),
-                'Array(Tuple(rule String, scope String, pattern String, measure String, comparison String, threshold Float64, bad_minutes UInt32, of_minutes UInt32, min_requests UInt32, severity String))'
-            )
-            FROM (SELECT * FROM setting_alert_rules FINAL WHERE if(only_rule = '', enabled, rule = only_rule) ORDER BY rule)
-        )) AS _rules,
-        -- A scope is read as far back as its longest rule looks. One without rules begins after the end.
-        assumeNotNull((
-            SELECT minMap(map(wanted.1, wanted.2))
-            FROM system.one
-            ARRAY JOIN arrayConcat(
-                arrayMap(
-                    r -> (multiIf(r.measure = 'silent', 'silent', endsWith(r.measure, '_to_usual'), 'usual', r.scope), toDateTime(first_judged - 60 * (r.of_minutes - 1))),
-                    _rules
-                ),
-                arrayMap(part -> (part, toDateTime(last_judged + 30 * 86400)), ['app', 'service', 'instance', 'endpoint', 'database', 'call', 'objective', 'silent', 'usual'])
-            ) AS wanted
-        )) AS _first,
+        (SELECT any(rules) FROM alert_rule_lists WHERE list = only_rule) AS _rules,
+        (SELECT any(looks_back) FROM alert_rule_lists WHERE list = only_rule) AS _looks_back,
         bad AS (
             SELECT
                 number, name, any(app) AS app_code, any(owning_service) AS service_name, any(example) AS example_key,
-                arraySort(groupArray((time, measures[_rules.measure[number]]))) AS minutes
+                arraySort(groupArray((time, measured))) AS minutes,
+                any(judging) AS _rule
             FROM
             (
-                SELECT * FROM skyhouse_alert_measures(_first, last_judged)
+                SELECT * FROM skyhouse_alert_measures(first_judged, _looks_back, last_judged)
                 UNION ALL
-                SELECT * FROM skyhouse_unusual_measures(_first['usual'], last_judged)
+                SELECT * FROM skyhouse_unusual_measures(toDateTime(first_judged - _looks_back['usual']), last_judged)
                 UNION ALL
-                SELECT * FROM skyhouse_silent_measures(_first['silent'], last_judged)
+                SELECT * FROM skyhouse_silent_measures(toDateTime(first_judged - _looks_back['silent']), last_judged)
                 UNION ALL
-                SELECT * FROM skyhouse_burn_measures(_first['objective'], last_judged)
+                SELECT * FROM skyhouse_burn_measures(toDateTime(first_judged - _looks_back['objective']), last_judged)
                 UNION ALL
-                SELECT 'loader', 'skyhouse', '', '', '', toDateTime(last_judged), toUInt64(4294967295), map('delay_seconds', toFloat64(now() - loaded_through))
-                FROM judged_minute
-                WHERE loaded_through > 0
+                SELECT 'loader', 'skyhouse', '', '', '', toDateTime(last_judged), toUInt64(4294967295), map('delay_seconds', toFloat64(now() - loaded_until))
+                WHERE loaded_until > 0
             )
             ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern) AS number
-            WHERE mapContains(measures, _rules.measure[number]) AND requests >= _rules.min_requests[number] AND if(
-                _rules.comparison[number] = '>',
-                measures[_rules.measure[number]] > _rules.threshold[number],
-                measures[_rules.measure[number]] < _rules.threshold[number]
-            )
+            ARRAY JOIN [_rules[number]] AS judging
+            WHERE mapContains(measures, judging.measure) AND requests >= judging.min_requests
+              AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
             GROUP BY number, name
         ),
-        _rules[number] AS _rule,
         -- Each bad minute that has enough others before it keeps the alert on until the first of those is too old.
         arrayFilter(
             stretch -> stretch.1 <= stretch.2,

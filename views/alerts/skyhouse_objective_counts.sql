@@ -13,15 +13,10 @@ CREATE FUNCTION skyhouse_objective_counts AS (first_hour, first_minute, last_min
             sum(s.request_count) AS request_count, sum(s.error_count) AS error_count,
             quantilesBFloat16MergeState(0.5, 0.95, 0.99)(used_time_quantiles) AS latencies
         FROM rollup_states AS s
-        -- As constants, the lists reach the indexes.
-        WHERE rollup IN CAST(arrayMap(o -> if(o.3 = '', 'service', 'endpoint'), _objectives), 'Array(String)')
-          AND app_code IN CAST(arrayMap(o -> skyhouse_app_code(o.2), _objectives), 'Array(String)')
-          AND service_name IN CAST(arrayMap(o -> skyhouse_service_name(o.2), _objectives), 'Array(String)')
-          AND endpoint_name IN CAST(_objectives.3, 'Array(String)')
-          AND time >= if(step = 60, first_minute, first_hour) AND time <= if(step = 60, last_minute, first_minute - 1)
+        WHERE has(arrayMap(o -> if(o.3 = '', 'service', 'endpoint'), _objectives), toString(rollup))
+          AND (app_code, service_name, endpoint_name) IN (SELECT skyhouse_app_code(o.2), skyhouse_service_name(o.2), o.3 FROM (SELECT arrayJoin(_objectives) AS o))
+          AND ((step = 3600 AND time >= first_hour AND time < first_minute) OR (step = 60 AND time BETWEEN first_minute AND last_minute))
         GROUP BY whole_service, endpoint, time
     ) AS counts
     INNER JOIN (SELECT arrayJoin(_objectives) AS goal) AS goals ON whole_service = goal.2 AND endpoint = goal.3
-    -- It makes the scalars literals, which ClickHouse 25.8 needs after IN.
-    SETTINGS enable_scalar_subquery_optimization = 0
 )

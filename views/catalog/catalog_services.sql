@@ -8,10 +8,7 @@ CREATE VIEW catalog_services
     entry_endpoints Array(String) COMMENT 'Endpoints at which it was called or consumed messages, grouped',
     last_seen       DateTime64(3) COMMENT 'Start of its latest segment'
 ) AS
-WITH dictGetOrDefault(
-    'service_catalog', ('owner', 'team'), (skyhouse_app_code(service), skyhouse_service_name(service)),
-    dictGet('service_catalog', ('owner', 'team'), (skyhouse_app_code(service), ''))
-) AS _contact
+WITH skyhouse_contact(skyhouse_app_code(service), skyhouse_service_name(service)) AS _contact
 SELECT
     service,
     _contact.1 AS owner,

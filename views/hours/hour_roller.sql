@@ -11,7 +11,7 @@ WITH
     states AS (
         SELECT * EXCEPT (step, time), toStartOfHour(time) AS hour
         FROM rollup_states
-        WHERE step = 60 AND toStartOfHour(time) IN CAST(_hours, 'Array(DateTime)') AND has(_to_write, (toString(rollup), hour))
+        WHERE step = 60 AND toStartOfHour(time) IN (SELECT arrayJoin(_hours)) AND has(_to_write, (toString(rollup), hour))
 
         UNION ALL
 
@@ -20,7 +20,7 @@ WITH
             rollup, app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id,
             0, 0, 0, 0, _no_latencies, 0, NULL, 0, 0, 0, 0, 0, 0, time
         FROM rollup_states
-        WHERE step = 3600 AND time IN CAST(_hours, 'Array(DateTime)') AND toDate(time, 'UTC') IN CAST(skyhouse_days_of(_hours), 'Array(Date)')
+        WHERE step = 3600 AND time IN (SELECT arrayJoin(_hours)) AND toDate(time, 'UTC') IN (SELECT arrayJoin(skyhouse_days_of(_hours)))
           AND has(_to_write, (toString(rollup), time))
 
         UNION ALL
@@ -52,6 +52,5 @@ FROM states AS s
 GROUP BY hour, rollup, app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id
 -- The marks come last, so a run that is cut short leaves its hours to the next.
 ORDER BY s.rollup
--- The first makes the scalars literals, which ClickHouse 25.8 needs after IN.
-SETTINGS enable_scalar_subquery_optimization = 0, max_replica_delay_for_distributed_queries = 3
+SETTINGS max_replica_delay_for_distributed_queries = 3
 COMMENT 'Sums the minutes of changed hours into the hour rollups'

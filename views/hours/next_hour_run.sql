@@ -26,7 +26,7 @@ WITH
             sumIf(request_count, step = 3600) AS in_hours,
             countIf(step = 60) AS minute_rows
         FROM rollup_states
-        WHERE toStartOfHour(time) IN CAST(_hours, 'Array(DateTime)') AND toDate(time, 'UTC') IN CAST(skyhouse_days_of(_hours), 'Array(Date)')
+        WHERE toStartOfHour(time) IN (SELECT arrayJoin(_hours)) AND toDate(time, 'UTC') IN (SELECT arrayJoin(skyhouse_days_of(_hours)))
         GROUP BY name, hour
         UNION ALL
         SELECT '', arrayJoin(_hours), 0, 0, 0
@@ -55,6 +55,4 @@ SELECT
     groupArrayIf(hour, has(_changed.1, hour)) AS looked_at,
     groupArrayArray(writes) AS to_write
 FROM (SELECT * FROM hours QUALIFY sum(work) OVER (ORDER BY hour DESC) - work < 10000000)
--- It makes the scalars literals, which ClickHouse 25.8 needs after IN.
-SETTINGS enable_scalar_subquery_optimization = 0
 COMMENT 'The hours that a run of hour_roller would write now'

@@ -73,10 +73,7 @@ WITH
         )
         GROUP BY log_service
     ),
-    dictGetOrDefault(
-        'service_catalog', ('owner', 'team'), (app_code, service_name),
-        dictGet('service_catalog', ('owner', 'team'), (app_code, ''))
-    ) AS _contact
+    skyhouse_contact(app_code, service_name) AS _contact
 SELECT
     service,
     _contact.1 AS owner,

@@ -16,8 +16,8 @@
             <networks><ip>::/0</ip></networks>
             <profile>default</profile>
             <grants>
-                <query>GRANT INSERT ON obs_dw.ods_trace_segment</query>
-                <query>GRANT INSERT ON obs_dw.ods_log</query>
+                <query>GRANT INSERT ON obs_dw.ods_trace_segment_inbox</query>
+                <query>GRANT INSERT ON obs_dw.ods_log_inbox</query>
                 <query>GRANT SELECT, INSERT ON obs_dw.loader_attempts</query>
                 <query>GRANT SELECT ON obs_dw.loader_gate</query>
                 <query>GRANT SELECT ON obs_dw.unfinished_batches</query>

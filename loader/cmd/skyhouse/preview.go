@@ -16,6 +16,7 @@ import (
 type inspectingCommands struct {
 	Preview previewCommand `cmd:"" help:"Show the rows that a file of samples would give, and change nothing."`
 	Lineage lineageCommand `cmd:"" help:"Show where a table or column comes from, and where it goes."`
+	Erase   eraseCommand   `cmd:"" help:"Find a value in every table, and erase it."`
 	Retry   retryCommand   `cmd:"" help:"Load rejected records again, once their cause is mended."`
 }
 
@@ -24,6 +25,7 @@ type previewCommand struct {
 	Input         fileFlags `embed:""`
 	Dir           string    `placeholder:"PATH" help:"Use the built-in SQL and this folder, instead of the schema on the server."`
 	DescriptorSet string    `placeholder:"FILE" help:"A newer SkyWalking protocol, as for run."`
+	With          []string  `sep:"none" placeholder:"SQL" help:"Try a setting or a mask rule: this INSERT changes only the throwaway copy."`
 	Tables        []string  `name:"table" placeholder:"NAME" help:"Show only these tables."`
 	Rows          uint16    `default:"10" help:"Most rows to show of each table, or 0 for all."`
 	Output        string    `enum:"text,json" default:"text" help:"text, or json: a line for each row, with long values whole."`
@@ -36,6 +38,7 @@ Examples:
 
   skyhouse preview segment.json
   skyhouse preview segments.pb --dir ./schema --table dwd_trace_sql
+  skyhouse preview segment.json --with "INSERT INTO setting_mask_rules (kind, pattern) VALUES ('tag', '^customer')"
   skyhouse preview logs.jsonl --type log --rows 0 --output json`
 }
 
@@ -66,7 +69,7 @@ func (c *previewCommand) preview(ctx context.Context, db database.Config) (_ *pr
 		return nil, err
 	}
 	request := preview.Request{
-		Landing: target.Table, Sample: sample.Insert(target.Table, sample.LoadedAt.Add(24*time.Hour), nil), Only: c.Tables, MaxRows: int(c.Rows),
+		Landing: target.Table, Sample: sample.Insert(target.Table, sample.LoadedAt.Add(24*time.Hour), nil), Only: c.Tables, With: c.With, MaxRows: int(c.Rows),
 	}
 	if c.Dir != "" {
 		if request.Tree, err = sqlfiles.Open(c.Dir); err != nil {

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,10 +30,10 @@ func (s *stage) plan(ctx context.Context) (*plan, error) {
 	tree := s.Tree
 	switch {
 	case tree != nil:
-	case s.live.Find(s.Landing).Name != "":
+	case s.live.Find(cmp.Or(s.entry, s.Landing)).Name != "":
 		tree, err = s.liveTree()
 	default:
-		s.note("database %s has no table %s, so this is what the built-in SQL gives", s.Node.Front, s.Landing)
+		s.note("database %s has no table %s, so this is what the built-in SQL gives", s.Node.Front, cmp.Or(s.entry, s.Landing))
 		tree, err = sqlfiles.Open("")
 	}
 	if err != nil {
@@ -65,7 +66,7 @@ func (s *stage) plan(ctx context.Context) (*plan, error) {
 // follow marks the materialized views that an insert into the landing table runs, and returns the tables that it reaches.
 func (s *stage) follow(objects sqlfiles.Objects, needed map[string]bool) []string {
 	own := s.Node.Database
-	reached := []string{s.Landing}
+	reached := []string{cmp.Or(s.entry, s.Landing)}
 	for i := 0; i < len(reached); i++ {
 		needed[reached[i]] = true
 		for _, view := range objects {

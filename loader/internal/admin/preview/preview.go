@@ -3,7 +3,10 @@ package preview
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -12,7 +15,9 @@ import (
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
+	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 // lifetime bounds a preview, and so how long the copy of a killed one is kept.
@@ -28,6 +33,7 @@ type Request struct {
 	Landing string
 	Sample  database.Insert // Of the records, into whichever table has the columns of the landing table.
 	Only    []string        // Tables to read. Empty for all.
+	With    []string        // Statements to run in the copy first, such as the INSERT of a rule.
 	MaxRows int             // Of each table. 0 for all.
 }
 
@@ -45,6 +51,8 @@ type stage struct {
 	live catalog.Tables
 	// alsoRead names views that no insert needs, and that must be made too.
 	alsoRead []string
+	// entry is the table that rows go into, if that is not the landing table.
+	entry string
 	// without names the materialized views to leave out.
 	without []string
 
@@ -56,7 +64,7 @@ type stage struct {
 func Run(ctx context.Context, request Request) (*Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, lifetime)
 	defer cancel()
-	s := &stage{Request: request, alsoRead: []string{recordTimes}}
+	s := &stage{Request: request, entry: ledger.Inbox(request.Landing), alsoRead: []string{recordTimes}}
 	defer s.close(ctx)
 	if err := s.open(ctx); err != nil {
 		return nil, err
@@ -67,6 +75,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	}
 	if err := s.stopExpiry(ctx, s.copied); err != nil {
 		return nil, err
+	}
+	if err := s.runWith(ctx); err != nil {
+		return nil, fmt.Errorf("--with: %w", err)
 	}
 	if err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("load the sample: %w", err)
@@ -139,11 +150,31 @@ func (s *stage) exec(ctx context.Context, statements ...string) error {
 	return nil
 }
 
+// runWith changes the copy, and lets its dictionaries see that.
+func (s *stage) runWith(ctx context.Context) error {
+	for _, text := range s.With {
+		statement := sqltext.Of(strings.TrimRight(text, "; \r\n"))
+		if !statement.StartsWith("INSERT") || slices.ContainsFunc(statement.Mentions(s.Node.Front), func(name string) bool { return strings.Contains(name, ".") }) {
+			return errors.New("it takes an INSERT into a table of this database: put other changes in a folder, and use --dir")
+		}
+		if err := s.copy.Migrate(ctx, statement.Requalify(s.Node.Front, s.Node.Database)); err != nil {
+			return err
+		}
+	}
+	var reloads []string
+	for _, table := range s.copied {
+		if table.Engine == "Dictionary" && len(s.With) > 0 {
+			reloads = append(reloads, "SYSTEM RELOAD DICTIONARY "+database.Identifier(table.Name))
+		}
+	}
+	return s.exec(ctx, reloads...)
+}
+
 // load inserts the sample. If SQL finds records too old, it starts over with each of those loaded at
 // the time that SQL finds in it. So the views run as they are, and Go needs no field of a record.
 func (s *stage) load(ctx context.Context) error {
-	landingTable := database.Identifier(s.Landing)
-	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+landingTable+" ENGINE = MergeTree ORDER BY () PARTITION BY ()"); err != nil {
+	inbox := database.Identifier(s.entry)
+	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+inbox+" ENGINE = Memory"); err != nil {
 		return err
 	}
 	insert := s.Sample
@@ -152,7 +183,7 @@ func (s *stage) load(ctx context.Context) error {
 		return s.copy.Explain(err)
 	}
 	err := s.exec(ctx,
-		"INSERT INTO "+landingTable+" SELECT * FROM preview_sample",
+		"INSERT INTO "+inbox+" SELECT * FROM preview_sample",
 		`CREATE TABLE preview_ages ENGINE = Memory AS
 		SELECT kafka_offset, event_time AS time
 		FROM `+recordTimes+`
@@ -168,7 +199,7 @@ func (s *stage) load(ctx context.Context) error {
 	if err := s.empty(ctx); err != nil {
 		return err
 	}
-	return s.exec(ctx, "INSERT INTO "+landingTable+`
+	return s.exec(ctx, "INSERT INTO "+inbox+`
 		SELECT s.* REPLACE (if(a.is_old, a.time, s.loaded_at) AS loaded_at)
 		FROM preview_sample AS s
 		LEFT JOIN (SELECT *, true AS is_old FROM preview_ages) AS a ON a.kafka_offset = s.kafka_offset`)

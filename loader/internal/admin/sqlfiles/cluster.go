@@ -7,6 +7,7 @@ import (
 
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 )
 
 const (
@@ -79,6 +80,12 @@ func (t *Tree) FrontObjects(cluster, local string, stored []sqltext.Statement) (
 		}
 		file.SQL = file.SQL.Like(table)
 		objects = append(objects, NewObject(file))
+		// Rows are masked on their shards, so the inbox has the sharding key of its landing table.
+		if inbox, found := t.Objects.Find(ledger.Inbox(name)); found {
+			engine, arguments := file.SQL.Engine()
+			arguments[2] = database.Literal(inbox.Name)
+			objects = append(objects, NewObject(File{Path: generatedPath + inbox.Name, Origin: BuiltIn, SQL: inbox.SQL.WithEngine(engine, arguments...)}))
+		}
 	}
 	singletons, onShards := t.Objects.Singletons(), map[string]bool{}
 	for _, object := range t.Objects {

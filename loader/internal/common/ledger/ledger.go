@@ -16,7 +16,7 @@ import (
 	"skyhouse/loader/internal/common/database"
 )
 
-// The landing tables, which are all that loaders insert records into.
+// The landing tables, in which records are first stored.
 const (
 	SegmentTable = "ods_trace_segment"
 	LogTable     = "ods_log"
@@ -27,18 +27,27 @@ const (
 // LandingTables lists them.
 var LandingTables = []string{SegmentTable, LogTable, JVMTable, MeterTable}
 
+// Inbox names the table that loaders insert into. It passes the rows on to a landing table, masked.
+func Inbox(landingTable string) string { return landingTable + "_inbox" }
+
 // loaderReads are the views that a loader reads.
 var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "fed_tables"}
 
 // Views are those without which the commands that load cannot work.
-var Views = append([]string{"rejected_records"}, loaderReads...)
+var Views = func() []string {
+	views := append([]string{"rejected_records"}, loaderReads...)
+	for _, table := range LandingTables {
+		views = append(views, Inbox(table), table+"_mv")
+	}
+	return views
+}()
 
 // Grants returns what a loader's user needs in a database, unless it loads metrics too.
 func Grants(databaseName string) []string {
 	on := " ON " + database.Identifier(databaseName) + "."
 	grants := []string{"SELECT, INSERT" + on + "loader_attempts"}
 	for _, table := range []string{SegmentTable, LogTable} {
-		grants = append(grants, "INSERT"+on+table)
+		grants = append(grants, "INSERT"+on+Inbox(table))
 	}
 	for _, view := range append([]string{"schema_migrations"}, loaderReads...) {
 		grants = append(grants, "SELECT"+on+view)

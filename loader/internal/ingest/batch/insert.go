@@ -37,7 +37,7 @@ var landingColumns = []database.Column{
 func (b *Buffer) Insert(table string, notAfter time.Time, landed []ledger.Position) database.Insert {
 	id, pieces := b.ID(), b.pieces(landed)
 	return database.Insert{
-		Table: table, Columns: landingColumns, Token: id, Timeout: b.config.InsertTimeout, Pieces: len(pieces),
+		Table: ledger.Inbox(table), Columns: landingColumns, Token: id, Timeout: b.config.InsertTimeout, Pieces: len(pieces),
 		Fill: func(piece int, columns []column.Interface) error {
 			return b.appendPiece(columns, pieces[piece], id, notAfter)
 		},

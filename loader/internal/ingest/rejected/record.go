@@ -24,13 +24,12 @@ func (r *run) restore(ctx context.Context, rejected rejection) (record batch.Rec
 		Partition: ledger.Partition{Stream: rejected.Stream, Topic: rejected.Topic, Number: rejected.Partition},
 		Offset:    rejected.Offset, Time: rejected.Time, Value: []byte(rejected.Content),
 	}
-	switch rejected.Reason {
-	case empty:
+	switch {
+	case rejected.Reason == empty:
 		return record, "there is nothing to load"
-	case tooLarge:
-		record.Value, obstacle = r.fetch(ctx, record, rejected.Size)
-	case undecodable:
-	default:
+	case rejected.isIncomplete():
+		record.Value, obstacle = r.fetch(ctx, record, rejected)
+	case rejected.Reason != undecodable:
 		record.IsPayload = true
 		return record, ""
 	}
@@ -39,13 +38,20 @@ func (r *run) restore(ctx context.Context, rejected rejection) (record batch.Rec
 	return record, obstacle
 }
 
-// fetch gets the whole of a record of which only the head was kept.
-func (r *run) fetch(ctx context.Context, record batch.Record, size uint64) (value []byte, obstacle string) {
+// isIncomplete reports whether only the head of a record was kept, or a mask rule withheld it.
+func (r rejection) isIncomplete() bool {
+	return r.Reason == tooLarge || r.Reason == undecodable && r.Content == ""
+}
+
+// fetch gets the whole of an incomplete record.
+func (r *run) fetch(ctx context.Context, record batch.Record, rejected rejection) (value []byte, obstacle string) {
 	switch {
 	case strings.HasPrefix(record.Stream, "file:"):
 		return nil, "only the head was kept, and the rest is in the file"
-	case size > uint64(r.Batching.MaxRecordBytes):
+	case rejected.Size > uint64(r.Batching.MaxRecordBytes):
 		return nil, "still above --max-record-bytes"
+	case rejected.Time.Before(r.lastErasure):
+		return nil, "Kafka's copy may hold a value that was erased: add --despite-erasures, then erase it again"
 	case r.kafkaFailure != nil:
 		return nil, kafkaUnread
 	}

@@ -26,9 +26,10 @@ const maxStarts = 20
 
 // Config says what to load again.
 type Config struct {
-	Reasons  []string         `name:"reason" placeholder:"REASON" help:"Take only the records with these reasons. Without it, duplicates are left alone."`
-	Kafka    kafka.Connection `embed:"" group:"Kafka"`
-	Batching batch.Config     `embed:"" group:"Batches"`
+	Reasons         []string         `name:"reason" placeholder:"REASON" help:"Take only the records with these reasons. Without it, duplicates are left alone."`
+	DespiteErasures bool             `help:"Read records from Kafka although they may hold a value that skyhouse erase has removed."`
+	Kafka           kafka.Connection `embed:"" group:"Kafka"`
+	Batching        batch.Config     `embed:"" group:"Batches"`
 }
 
 // A Summary counts what became of the records.
@@ -44,6 +45,7 @@ type run struct {
 	Summary
 	conn         driver.Conn
 	kafkaFailure error
+	lastErasure  time.Time
 }
 
 // A lane is the way into one landing table.
@@ -64,6 +66,11 @@ func Run(ctx context.Context, db database.Config, config Config) (Summary, error
 		return r.Summary, err
 	}
 	defer func() { _ = r.conn.Close() }()
+	if !config.DespiteErasures {
+		if err := r.conn.QueryRow(ctx, "SELECT max(erased_at) FROM erasures").Scan(&r.lastErasure); err != nil {
+			return r.Summary, err
+		}
+	}
 	for _, target := range batch.Targets {
 		if err := r.retryInto(ctx, db, target); err != nil {
 			return r.Summary, err
@@ -131,8 +138,8 @@ func (l *lane) retry(ctx context.Context, rejections []rejection) error {
 			continue
 		}
 		l.Buffer.AddAs(rejected.ledgerPartition(), rejected.Offset, record)
-		// A range stands for every rejection in it. Only a too_large one can be left out while its neighbours go, so it ends its batch.
-		if l.Buffer.Full() || rejected.Reason == tooLarge {
+		// A range stands for every rejection in it. Only an incomplete one can be left out while its neighbours go, so it ends its batch.
+		if l.Buffer.Full() || rejected.isIncomplete() {
 			if err := l.flush(ctx); err != nil {
 				return err
 			}

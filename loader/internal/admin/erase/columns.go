@@ -1,0 +1,145 @@
+package erase
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"skyhouse/loader/internal/admin/catalog"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// mayHoldText matches the types in which a value can hide.
+var mayHoldText = regexp.MustCompile(`String|JSON|Dynamic|Object`)
+
+// splitType takes Map(K, V) apart into Map and its arguments.
+func splitType(name string) (outer string, arguments []string) {
+	outer, rest, _ := strings.Cut(name, "(")
+	return outer, sqltext.List(strings.TrimSuffix(rest, ")"))
+}
+
+// masked returns the expression for a value of some type with every text in it masked. It is false for a type that cannot be rewritten.
+func masked(column, value, typeName string, depth int) (expression string, ok bool) {
+	outer, arguments := splitType(typeName)
+	item := fmt.Sprint("_item", depth)
+	switch {
+	case !mayHoldText.MatchString(typeName) || strings.HasPrefix(outer, "Enum"):
+		return value, true
+	case outer == "String":
+		return fmt.Sprintf("skyhouse_mask_column(%s, CAST(%s AS String), _masks)", database.Literal(column), value), true
+	case outer == "FixedString":
+		inner, _ := masked(column, value, "String", depth)
+		return fmt.Sprintf("left(%s, %s)", inner, arguments[0]), true
+	case outer == "LowCardinality", outer == "SimpleAggregateFunction":
+		return masked(column, value, arguments[len(arguments)-1], depth)
+	case outer == "Nullable":
+		inner, ok := masked(column, "assumeNotNull("+value+")", arguments[0], depth)
+		return fmt.Sprintf("if(%s IS NULL, NULL, %s)", value, inner), ok
+	case outer == "Array":
+		inner, ok := masked(column, item, arguments[0], depth+1)
+		return fmt.Sprintf("arrayMap(%s -> %s, %s)", item, inner, value), ok
+	case outer == "Map":
+		key, keyOK := masked(column, item+"_key", arguments[0], depth+1)
+		inner, ok := masked(column, item, arguments[1], depth+1)
+		if isText(arguments[0]) && isText(arguments[1]) {
+			inner = maskedTag(item+"_key", item)
+		}
+		return fmt.Sprintf("mapApply((%[1]s_key, %[1]s) -> (%s, %s), %s)", item, key, inner, value), ok && keyOK
+	case outer == "Tuple":
+		elements := make([]string, len(arguments))
+		for i, element := range arguments {
+			if elements[i], ok = masked(column, fmt.Sprintf("tupleElement(%s, %d)", value, i+1), elementName.ReplaceAllString(element, ""), depth); !ok {
+				return value, false
+			}
+		}
+		return "tuple(" + strings.Join(elements, ", ") + ")", true
+	}
+	return value, false
+}
+
+var elementName = regexp.MustCompile("^(\\w+|`[^`]*`) ")
+
+func isText(typeName string) bool {
+	return typeName == "String" || typeName == "LowCardinality(String)"
+}
+
+func maskedTag(key, value string) string {
+	return fmt.Sprintf("skyhouse_mask_tag(CAST(%s AS String), CAST(%s AS String), _masks)", key, value)
+}
+
+// A table is one that stores rows on a node.
+type table struct{ catalog.Table }
+
+func (t table) id() string {
+	return database.Identifier(t.Database) + "." + database.Identifier(t.Name)
+}
+
+func (t table) has(name, typePrefix string) bool {
+	return slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Name == name && strings.HasPrefix(c.Type, typePrefix) })
+}
+
+// rewritten is a column of the row "stored", masked and of its own type.
+func (t table) rewritten(c catalog.Column) (expression string, ok bool) {
+	value := "stored." + database.Identifier(c.Name)
+	expression, ok = masked(c.Name, value, c.Type, 0)
+	if c.Name == "value" && isText(c.Type) && t.has("key", "") {
+		expression = maskedTag("stored.key", value)
+	}
+	if expression == value || !ok {
+		return value, ok
+	}
+	return "CAST(" + expression + ", " + database.Literal(c.Type) + ")", true
+}
+
+// holdsValue is the condition that a column has something to mask, or "" if it never has.
+func (t table) holdsValue(c catalog.Column) string {
+	value := "stored." + database.Identifier(c.Name)
+	switch expression, ok := t.rewritten(c); {
+	case c.DefaultKind == "ALIAS" || c.DefaultKind == "EPHEMERAL":
+	case !ok:
+		return "match(ifNull(toString(" + value + "), ''), _masks.3)"
+	case expression != value:
+		return "ifNull(toString(" + expression + ") != toString(" + value + "), false)"
+	}
+	return ""
+}
+
+// mayHoldValue is the condition that a column has the hint of the value. One without a letter or digit has only a quote for a hint.
+func mayHoldValue(c catalog.Column) string {
+	return fmt.Sprintf(`(_masks.1 = ['(?i)"'] OR multiMatchAny(CAST(ifNull(toString(stored.%s), '') AS String), _masks.1))`, database.Identifier(c.Name))
+}
+
+// copyStatement copies rows into another table, with the columns of the finding masked. Materialized columns are worked out anew.
+func (f finding) copyStatement(into, with, where string) string {
+	var names, inner, outer, keys []string
+	sums := false
+	for _, c := range f.Columns {
+		if c.DefaultKind != "" && c.DefaultKind != "DEFAULT" {
+			continue
+		}
+		expression := "stored." + database.Identifier(c.Name)
+		if slices.ContainsFunc(f.places, func(p Place) bool { return p.Column == c.Name && p.Obstacle == "" }) {
+			expression, _ = f.rewritten(c)
+		}
+		alias := fmt.Sprint("_column", len(names))
+		names, inner = append(names, database.Identifier(c.Name)), append(inner, expression+" AS "+alias)
+		switch kind, arguments := splitType(c.Type); kind {
+		case "SimpleAggregateFunction":
+			outer, sums = append(outer, arguments[0]+"("+alias+")"), true
+		case "AggregateFunction":
+			function, _, _ := strings.Cut(arguments[0], "(")
+			outer, sums = append(outer, function+"MergeState"+arguments[0][len(function):]+"("+alias+")"), true
+		default:
+			outer, keys = append(outer, alias), append(keys, alias)
+		}
+	}
+	insert := fmt.Sprintf("INSERT INTO %s (%s) %s", into, strings.Join(names, ", "), with)
+	// Of two rows whose keys become equal, such a table would keep one. So they are added up.
+	if sums && strings.HasSuffix(f.Engine, "ReplacingMergeTree") {
+		return fmt.Sprintf("%s SELECT %s FROM (SELECT %s FROM %s AS stored FINAL WHERE %s) GROUP BY %s",
+			insert, strings.Join(outer, ", "), strings.Join(inner, ", "), f.id(), where, strings.Join(keys, ", "))
+	}
+	return fmt.Sprintf("%s SELECT %s FROM %s AS stored WHERE %s", insert, strings.Join(inner, ", "), f.id(), where)
+}

@@ -1,0 +1,13 @@
+CREATE MATERIALIZED VIEW ods_trace_segment_mv TO ods_trace_segment
+DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+WITH
+    assumeNotNull((SELECT masks FROM current_masks)) AS _masks,
+    (sent.raw != '' OR sent.decode_detail != '') AND skyhouse_needs_masks(concat(sent.raw, '\n', sent.decode_detail), _masks) AS _is_withheld
+SELECT
+    kafka_topic, kafka_partition, kafka_offset, kafka_time, loaded_at, batch_id, stream_id, not_after, is_retry, decode_problem,
+    if(multiMatchAny(sent.payload, _masks.1), skyhouse_mask_json(sent.payload, _masks), sent.payload) AS payload,
+    if(_is_withheld, skyhouse_withheld(sent.decode_detail), sent.decode_detail) AS decode_detail,
+    if(_is_withheld, '', sent.raw) AS raw
+FROM ods_trace_segment_inbox AS sent
+SETTINGS short_circuit_function_evaluation = 'force_enable', output_format_json_escape_forward_slashes = 0
+COMMENT 'Masks each record before it is first written'
