@@ -62,7 +62,7 @@ AS (
         (
             -- A placeholder of SQL is no value.
             'credential_parameter', 'text',
-            concat($re$(?i)(?:passw(?:or)?d|\bpwd|secret|(?:^|[?&;#,{(\s])(?:[\w-]*(?:$re$, _names, '|session_?id|signature)|sig|auth|pass))='),
+            concat($re$(?i)(?:passw(?:or)?d|\bpwd|secret|(?:^|[?&;#,{( ])(?:[\w-]*(?:$re$, _names, '|session_?id|signature)|sig|auth|pass))='),
             $re$\[[^\]\r\n]*\]|\{[^}]*\}|(?:[^\s&;"'?$\\]|\$\d*[^\s&;"',)\d])[^\s&;"']*$re$, '', concat(_names_hint, '|(?:session_?id|signature|sig|auth|pass)=')
         ),
         (

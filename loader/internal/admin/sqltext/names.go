@@ -129,6 +129,16 @@ func (s Statement) ReplaceLiterals(values map[string]string) Statement {
 	})
 }
 
+// WithoutFinal takes FINAL off each table that a query reads.
+func (s Statement) WithoutFinal() Statement {
+	return s.rewrite(func(i int, _ token) string {
+		if s.at(i, "FINAL") && s.token(i-1).isName() && (s.namesObject(i-1) || s.at(i-2, ".") || s.at(i-2, "AS")) {
+			return " "
+		}
+		return ""
+	})
+}
+
 // Unquote returns the value of a literal or a quoted name.
 func Unquote(text string) string { return Of(text).token(0).value }
 

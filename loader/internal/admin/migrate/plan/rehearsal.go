@@ -85,7 +85,11 @@ func (c *change) rehearse() {
 	}
 	for _, object := range objects {
 		if needed[object.Name] && !isProven {
-			r.Trials = append(r.Trials, c.objects.trial(object))
+			trial := c.objects.trial(object)
+			if c.isFront() { // Null tables stand in for the Distributed ones, and know no FINAL.
+				trial.SQL = trial.SQL.WithoutFinal()
+			}
+			r.Trials = append(r.Trials, trial)
 		}
 	}
 	if c.IsMigrated() && !c.isFront() && (c.need != 0 || slices.ContainsFunc(c.objects.apply, sqlfiles.Object.IsOwn)) {
