@@ -16,7 +16,15 @@ import (
 
 // testCharts runs the queries of the built-in page. tests/browser draws them.
 func testCharts(t *testing.T, db *harness.Database) {
-	boxes := strings.NewReplacer("{rounding:UInt32}", "60", "{seconds:UInt32}", "3600", "{database:Identifier}", db.Name, "{service:String}", "''")
+	db.MustRun(t, "load", "--type", "jvm", harness.WriteFile(t, "jvm.jsonl", fmt.Appendf(nil, `{"service":"pay::billing","metrics":[{"time":%d}]}`, time.Now().UnixMilli())))
+	db.RollHours(t)
+	for _, seconds := range []string{"3600", "31536000"} {
+		drawCharts(t, db, seconds)
+	}
+}
+
+func drawCharts(t *testing.T, db *harness.Database, seconds string) {
+	boxes := strings.NewReplacer("{rounding:UInt32}", "60", "{seconds:UInt32}", seconds, "{database:Identifier}", db.Name, "{service:String}", "''")
 	charts := db.Rows(t, "SELECT title, query FROM dashboards")
 	if len(charts) == 0 {
 		t.Fatal("no charts")

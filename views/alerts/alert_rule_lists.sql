@@ -10,10 +10,15 @@ CREATE VIEW alert_rule_lists
 ) AS
 SELECT
     arrayJoin(if(enabled, ['', rule], [rule])) AS list,
-    arraySort(groupArray((
-        rule, toString(scope), skyhouse_star_pattern(concat(scope, ' ', name_pattern)), toString(measure), toString(comparison), threshold,
-        bad_minutes, of_minutes, min_requests, toString(severity)
-    ))) AS rules,
+    CAST(
+        arraySort(groupArray((
+            rule, scope, skyhouse_star_pattern(concat(scope, ' ', name_pattern)), measure, comparison, threshold, bad_minutes, of_minutes, min_requests, severity
+        ))),
+        'Array(Tuple(
+            rule String, scope String, pattern String, measure String, comparison String, threshold Float64,
+            bad_minutes UInt32, of_minutes UInt32, min_requests UInt32, severity String
+        ))'
+    ) AS rules,
     mapConcat(
         maxMap(map(CAST(multiIf(measure = 'silent', 'silent', endsWith(measure, '_to_usual'), 'usual', scope) AS String), 60 * (toInt64(of_minutes) - 1))),
         mapFromArrays(['app', 'service', 'instance', 'endpoint', 'database', 'call', 'objective', 'silent', 'usual'], arrayWithConstant(9, toInt64(-500 * 86400)))

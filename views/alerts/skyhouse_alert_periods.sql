@@ -22,7 +22,7 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
                 SELECT 'loader', 'skyhouse', '', '', '', toDateTime(last_judged), toUInt64(4294967295), map('delay_seconds', toFloat64(now() - loaded_until))
                 WHERE loaded_until > 0
             )
-            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), tupleElement(_rules, 'pattern')) AS number
+            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern) AS number
             ARRAY JOIN [_rules[number]] AS judging
             WHERE mapContains(measures, judging.measure) AND requests >= judging.min_requests
               AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
