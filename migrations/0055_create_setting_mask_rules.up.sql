@@ -24,8 +24,8 @@ CREATE TABLE IF NOT EXISTS setting_mask_rules
     -- Each must compile alone, and beside others. A rule that does not would stop all loading.
     CONSTRAINT patterns_are_valid CHECK arrayAll(
         part -> match(part, concat('(?:', part, ')|(?:', part, ')|')) >= match(part, concat('.|', part)),
-        [preceded_by, pattern, followed_by]
-    ) AND multiMatchAny(hint, [if(hint = '', 'x', hint)]) <= 1,
+        [preceded_by, pattern, followed_by, hint]
+    ),
     CONSTRAINT pattern_does_not_match_everything CHECK NOT match(left(pattern, 0), pattern) AND NOT arrayAll(
         sample -> match(materialize(sample), concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')')),
         ['GET:/orders', 'select 1', 'http.method', 'Mysql', '200']
@@ -39,7 +39,7 @@ ORDER BY name
 AS (
     WITH
         'authorization|cookies?|passw(?:or)?d|passphrase|secret|token|api[-_.]?key|(?:access|private|secret)[-_.]?key|credentials?' AS _names,
-        concat('(?i)(?:', _names, '|pwd)') AS _names_hint,
+        '(?i)authorization|cookie|passw|passphrase|secret|token|apikey|api.key|accesskey|access.key|privatekey|private.key|credential|pwd' AS _names_hint,
         -- What stands before a quoted value in JSON, in SQL and in DDL.
         concat(
             '(?i)(?:(?:', _names, $re$|\bpwd)\\?["'`]?\s*(?::|=>?)\s*\[?|\bidentified\s+(?:(?:with|via)\s+\S+\s+)?(?:by|as|using)\s+(?:(?:password|values)\s+)?$re$,
@@ -63,15 +63,16 @@ AS (
             -- A placeholder of SQL is no value.
             'credential_parameter', 'text',
             concat($re$(?i)(?:passw(?:or)?d|\bpwd|secret|(?:^|[?&;#,{( ])(?:[\w-]*(?:$re$, _names, '|session_?id|signature)|sig|auth|pass))='),
-            $re$\[[^\]\r\n]*\]|\{[^}]*\}|(?:[^\s&;"'?$\\]|\$\d*[^\s&;"',)\d])[^\s&;"']*$re$, '', concat(_names_hint, '|(?:session_?id|signature|sig|auth|pass)=')
+            $re$\[[^\]\r\n]*\]|\{[^}]*\}|(?:[^\s&;"'?$\\]|\$\d*[^\s&;"',)\d])[^\s&;"']*$re$, '', concat(_names_hint, '|sessionid=|session_id=|signature=|sig=|auth=|pass=')
         ),
         (
-            'credential_in_url', 'text', $re$://[^\s/:@"'[]*:|(?i:jdbc:oracle:\w+:[\w$#]+/)$re$,
+            'credential_in_url', 'text', $re$://[^\s/:@"'[]*:$re$,
             $re$(?:[^\s/"'\d@][^\s"'@]*|\d[^\s/?#"'@]*)(?:@[^\s/?@"';,]*)*$re$, '@',
-            $re$://[^ /:@"]*:(?:[^ "/0-9]|[0-9]+[^ "/?#0-9]|[0-9]+@)|(?i:jdbc:oracle:\w+:[^@:"]+/)$re$
+            $re$://[^ /:@"]*:(?:[^ "/0-9]|[0-9]+[^ "/?#0-9])$re$
         ),
-        ('credential_in_go_dsn', 'text', ':', $re$[^\s:]+$re$, $re$@(?:tcp|unix)\($re$, $re$@(?:tcp|unix)\($re$),
-        ('credential_token', 'text', $re$\b[Bb]earer\s+$re$, $re$[\w.~+/=-]{8,}$re$, '', '[Bb]earer'),
+        ('credential_in_oracle_url', 'text', $re$(?i)jdbc:oracle:\w+:[\w$#]+/$re$, $re$[^\s@]+$re$, '@', '(?i)jdbc:oracle'),
+        ('credential_in_go_dsn', 'text', ':', $re$[^\s:]+$re$, $re$@(?:tcp|unix)\($re$, '@tcp|@unix'),
+        ('credential_token', 'text', $re$\b[Bb]earer\s+$re$, $re$[\w.~+/=-]{8,}$re$, '', '(?i)bearer'),
         ('credential_of_redis', 'text', $re$^AUTH\s+$re$, '.+', '', '"AUTH'),
         ('email', 'text', '', $re$[\w.+-]+(?:@|%40)[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}\b$re$, '', $re$(?:@|%40)[A-Za-z0-9.-]+\.[A-Za-z]{2}$re$),
         ('phone', 'text', '', $re$(?:\+|%2B)\d[\d ()-]{7,16}\d\b|\b1[3-9]\d{9}\b|(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b$re$, '', ''),

@@ -90,11 +90,13 @@ func TestASegmentThatIsSentTwiceCountsOnce(t *testing.T) {
 	r := newRig(t, 2)
 	const duplicates = "SELECT count() FROM rejected_records WHERE reason = 'duplicate'"
 	segments, other := generate(40), r.kafka.NewTopic(t, 1)
-	// In one batch, and in two topics that two workers insert at once.
+	// In one batch, and in two topics that two loaders insert at once.
 	r.sendSegments(segments...)
 	r.kafka.ProduceSegments(t, r.topic, segments[:10]...)
 	r.kafka.ProduceSegments(t, other, segments...)
-	r.drain("--topic", r.topic, "--topic", other, "--workers", "3")
+	second := r.command("--drain", "--topic", other, "--group", r.group+"_other").Start(t)
+	r.drain()
+	second.Wait(t).WantExit(t, 0)
 	r.db.Want(t, 50, duplicates)
 
 	// In a batch that fails, while a file brings the same new segments.

@@ -88,7 +88,8 @@ func (c Command) start(t testing.TB) *Process {
 	p := &Process{title: "`" + strings.Join(c.Args, " ") + "`"}
 	cmd := exec.Command(c.Program, c.Args...)
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKYHOUSE_") })
-	cmd.Env = slices.Concat(inherited, c.Env)
+	// Tests would spend most of their time on the default wait.
+	cmd.Env = slices.Concat(inherited, []string{"SKYHOUSE_BATCH_WAIT=1s"}, c.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, &p.stdout, &p.stderr
 	cmd.WaitDelay = time.Second // Stdin may be a pipe that the test never closes.
 	var err error

@@ -1,4 +1,4 @@
--- The query is a view of its own. Written here, it would grow with each refresh on ClickHouse 25.8, until memory runs out.
+-- The query is a view of its own. Written here, its WITH would grow with each refresh on a cluster of ClickHouse 25.8, until memory runs out.
 CREATE MATERIALIZED VIEW alert_judge
 REFRESH EVERY 1 MINUTE OFFSET 5 SECOND APPEND TO alert_log EMPTY
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS

@@ -26,6 +26,8 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
             ARRAY JOIN [_rules[number]] AS judging
             WHERE mapContains(measures, judging.measure) AND requests >= judging.min_requests
               AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
+              -- Vectorscan is quick for a thousand patterns, but has been seen to find too much.
+              AND match(concat(scope, ' ', name), judging.pattern)
             GROUP BY number, name
         ),
         -- Each bad minute that has enough others before it keeps the alert on until the first of those is too old.

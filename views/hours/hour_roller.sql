@@ -1,56 +1,11 @@
+-- The query is a view of its own, for the same reason as that of alert_judge.
 CREATE MATERIALIZED VIEW hour_roller
 REFRESH EVERY 1 MINUTE OFFSET 20 SECOND APPEND TO dws_trace_hour_state EMPTY
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-WITH
-    -- One scalar, worked out before any rollup is read, as in rollup_publisher.
-    assumeNotNull((SELECT (started_at, settled_through, looked_at, to_write) FROM next_hour_run)) AS _run,
-    assumeNotNull((SELECT is_ours FROM publishing_turn)) AS _is_our_turn,
-    arrayFilter(_ -> _is_our_turn, _run.4) AS _to_write,
-    arrayDistinct(_to_write.2) AS _hours,
-    defaultValueOfTypeName('AggregateFunction(quantilesBFloat16(0.5, 0.95, 0.99), Int32)') AS _no_latencies,
-    states AS (
-        SELECT * EXCEPT (step, time), toStartOfHour(time) AS hour
-        FROM rollup_states
-        WHERE step = 60 AND toStartOfHour(time) IN (SELECT arrayJoin(_hours)) AND has(_to_write, (toString(rollup), hour))
-
-        UNION ALL
-
-        -- The keys that the hour had. One that no minute has any more gets a count of 0.
-        SELECT
-            rollup, app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id,
-            0, 0, 0, 0, _no_latencies, 0, NULL, 0, 0, 0, 0, 0, 0, time
-        FROM rollup_states
-        WHERE step = 3600 AND time IN (SELECT arrayJoin(_hours)) AND toDate(time, 'UTC') IN (SELECT arrayJoin(skyhouse_days_of(_hours)))
-          AND has(_to_write, (toString(rollup), time))
-
-        UNION ALL
-
-        SELECT
-            CAST('mark', 'Enum8(\'service\' = 1, \'endpoint\' = 2, \'sql\' = 3, \'call\' = 4, \'mark\' = 5)'),
-            toLowCardinality('') AS _none, _none, _none, _none, _none, _none, _none, _none, _none, _none, 0,
-            0, 0, 0, 0, _no_latencies, 0, NULL, 0, 0, 0, 0, 0, 0, arrayJoin(arrayFilter(_ -> _is_our_turn, _run.3))
-    )
-SELECT
-    rollup, hour AS time,
-    app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id,
-    sum(s.request_count) AS request_count,
-    sum(s.error_count) AS error_count,
-    sum(s.total_used_time) AS total_used_time,
-    max(s.max_used_time) AS max_used_time,
-    quantilesBFloat16MergeState(0.5, 0.95, 0.99)(s.used_time_quantiles) AS used_time_quantiles,
-    sum(s.entry_count) AS entry_count,
-    sum(s.timeout_count) AS timeout_count,
-    sum(s.satisfied_count) AS satisfied_count,
-    sum(s.tolerant_count) AS tolerant_count,
-    sum(s.slow_count) AS slow_count,
-    sum(s.over_1s_count) AS over_1s_count,
-    sum(s.over_3s_count) AS over_3s_count,
-    sum(s.over_5s_count) AS over_5s_count,
-    _run.2 AS rolled_through,
-    _run.1 AS rolled_at
-FROM states AS s
-GROUP BY hour, rollup, app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id
+SELECT *
+FROM hour_updates AS updates
+WHERE (SELECT is_ours FROM publishing_turn)
 -- The marks come last, so a run that is cut short leaves its hours to the next.
-ORDER BY s.rollup
+ORDER BY updates.rollup
 SETTINGS max_replica_delay_for_distributed_queries = 3
 COMMENT 'Sums the minutes of changed hours into the hour rollups'

@@ -7,7 +7,7 @@ CREATE FUNCTION skyhouse_mask_column AS (column_name, cell, masks) ->
         match('service', tupleElement(masks, 7)) AND match(column_name, '(?:trace|segment|service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'),
         cell,
         column_name IN ('payload', 'spans', 'refs', 'content') AND skyhouse_is_our_json(cell),
-        if(multiMatchAny(cell, tupleElement(masks, 1)), skyhouse_mask_json(cell, masks), cell),
+        if(skyhouse_has_hint(cell, masks), skyhouse_mask_json(cell, masks), cell),
         column_name IN ('raw', 'content'),
         if(skyhouse_needs_masks(cell, masks), '', cell),
         match(cell, tupleElement(masks, 3)),

@@ -2,8 +2,8 @@
 -- ClickHouse compiles a pattern for each row unless it is a constant, so the rules are joined.
 CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_hash_key, rule_hint, kept_fields) ->
     (
-        -- 1. The hints.
-        groupUniqArray(if(rule_hint = '', '"', rule_hint)),
+        -- 1. The hints that are only words.
+        groupUniqArrayIf(if(rule_hint = '', '"', rule_hint), skyhouse_is_words(rule_hint)),
         -- 2. Any key of a tag.
         skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')),
         -- 3. Any text, with its context.
@@ -21,5 +21,7 @@ CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_ha
         -- 6. The kind, pattern and key of each rule that hashes.
         groupArrayIf((rule_kind, concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_hash_key), rule_hash_key != ''),
         -- 7. The fields of JSON to leave alone.
-        kept_fields
+        kept_fields,
+        -- 8. Any other hint.
+        skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint)))
     )

@@ -85,6 +85,11 @@ func (b *Buffer) Rows() int { return len(b.rows) }
 // Full reports whether the batch has reached a limit.
 func (b *Buffer) Full() bool { return b.Rows() >= b.config.BatchRows || b.Bytes >= b.config.BatchBytes }
 
+// Fill is the share of the nearer limit that the batch has reached.
+func (b *Buffer) Fill() float64 {
+	return max(float64(b.Rows())/float64(b.config.BatchRows), float64(b.Bytes)/float64(b.config.BatchBytes))
+}
+
 // Holds reports whether the batch has records of a partition.
 func (b *Buffer) Holds(partition ledger.Partition) bool {
 	_, found := b.rangeOf[partition]

@@ -45,7 +45,9 @@ type loader struct {
 
 // A lane is one worker's way into a landing table.
 type lane struct {
-	topics []string
+	topics   []string
+	crew     *crew
+	isHelper bool
 	*deliver.Writer
 }
 
@@ -78,7 +80,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching batch.
 	l := &loader{config: config, group: config.Group, options: options, admin: kadm.NewClient(client)}
 
 	for _, target := range batch.Targets {
-		topics := config.topicsOf(target)
+		topics, crew := config.topicsOf(target), &crew{size: config.Workers}
 		for i := 0; i < config.Workers && len(topics) > 0; i++ {
 			writer, err := deliver.Open(ctx, db, batching, target)
 			if err != nil {
@@ -86,7 +88,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching batch.
 			}
 			defer writer.Close()
 			writer.Buffer.Reserve()
-			l.lanes = append(l.lanes, lane{topics, writer})
+			l.lanes = append(l.lanes, lane{topics, crew, i > 0, writer})
 		}
 	}
 
@@ -134,7 +136,12 @@ func (l *loader) runSession(ctx context.Context) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return s.watch(ctx) })
 	for _, lane := range l.lanes {
-		tasks.Go(func() error { return (&worker{session: s, lane: lane}).run(ctx) })
+		work := func() error { return (&worker{session: s, lane: lane}).run(ctx) }
+		if lane.isHelper {
+			tasks.Go(func() error { return lane.crew.help(ctx, work) })
+		} else {
+			tasks.Go(work)
+		}
 	}
 	return tasks.Wait()
 }

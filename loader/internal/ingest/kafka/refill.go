@@ -48,7 +48,7 @@ func Refill(ctx context.Context, connection Connection, db database.Config, batc
 	if s.streams, err = s.readStreams(starting); err != nil {
 		return err
 	}
-	return writer.Refill(ctx, refiller{&worker{session: s, lane: lane{topics, writer}}})
+	return writer.Refill(ctx, refiller{&worker{session: s, lane: lane{topics: topics, Writer: writer}}})
 }
 
 // isFromKafka relies on file:NAME and retry:TOPIC, since no topic has a colon in its name.

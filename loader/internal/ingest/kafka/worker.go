@@ -64,7 +64,7 @@ func (w *worker) run(ctx context.Context) (err error) {
 	}
 	defer w.member.leave()
 	w.gatheredAt = time.Now()
-	for {
+	for !w.isHelper || w.crew.needsHelp() {
 		w.Buffer.Reset()
 		if err = w.gather(ctx); err == nil {
 			err = w.flush(ctx)
@@ -75,6 +75,7 @@ func (w *worker) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	return nil
 }
 
 // gather returns when the batch is full or old enough, or cannot take the next record.
@@ -242,6 +243,7 @@ func (w *worker) flush(ctx context.Context) error {
 	if w.Buffer.Rows() > 0 {
 		w.Buffer.LoadedAt = w.Ledger.Now()
 		w.Buffer.Backlog, w.Buffer.LoadedThrough = w.backlog()
+		w.crew.note(w.Buffer.Fill(), w.Buffer.Backlog > 0)
 		// The intent goes first. After a crash the next owner must send exactly these offsets,
 		// or ClickHouse sees a new token and every rollup counts the records twice.
 		if err := w.member.commit(ctx, w.assignment, w.intentOf(w.Buffer.Batch)); err != nil {
