@@ -41,6 +41,8 @@ func TestUpgrade(t *testing.T) {
 			db.Want(t, 1, "SELECT count() FROM unfinished_batches")
 
 			db.MustRun(t, "migrate", "up")
+			db.RollHours(t)
+			db.WantHoursEqualMinutes(t)
 			kafka.ProduceSegments(t, topic, segments[200:]...)
 			db.MustRun(t, drain...).WantExit(t, 0, "replaying an unfinished batch")
 

@@ -122,7 +122,7 @@ func (t *trial) breakDown(ctx context.Context, details *table, kind string) erro
 			SELECT concat('µs: merging ', table), cpu FROM system.part_log WHERE event_type = 'MergeParts' AND database = currentDatabase()
 			UNION ALL
 			SELECT multiIf(
-				startsWith(query, 'INSERT INTO `+"`ods_trace_segment`"+`'), 'µs: whole inserts, views included',
+				startsWith(query, 'INSERT INTO `+"`ods_trace_segment_inbox`"+`'), 'µs: whole inserts, views included',
 				client_name LIKE 'clickhouse-go%%', 'µs: ledger and gate', 'µs: publishers and polling'), cpu
 			FROM system.query_log WHERE type = 'QueryFinish' AND event_time_microseconds BETWEEN fromUnixTimestamp64Milli(%d) AND fromUnixTimestamp64Milli(%d)
 			UNION ALL

@@ -3,30 +3,41 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"slices"
+	"strings"
 	"time"
 
 	"skyhouse/tests/traffic"
 )
 
 const (
-	steadyRate = 2000 // Segments a second.
 	// warmUp lets the loader start and join its group. The delays of the minute after it count.
 	warmUp       = 5 * time.Second
 	steadyPeriod = warmUp + time.Minute
 )
 
-// latency sends steady traffic. The collector runs once, to show its CPU at the same rate.
+// A flow is steady traffic, in segments a second, and who loads it.
+type flow struct {
+	contender string
+	rate      int
+	flags     []string
+}
+
+func (f flow) String() string {
+	return strings.TrimSpace(fmt.Sprintf("%s at %d/s %s", f.contender, f.rate, strings.Join(f.flags, " ")))
+}
+
+// latency sends steady traffic. The first two flows are repeated, in turn.
 func (b *bench) latency(ctx context.Context) error {
-	results := newTable("Kafka to queryable, at %d segments a second, %d runs", steadyRate, b.Runs)
-	details := newTable("Skyhouse by view and table")
-	names := slices.Repeat([]string{"skyhouse"}, b.Runs)
-	if slices.Contains(b.Contenders, "collector") {
-		names = append(names, "collector")
-	}
-	for _, name := range names {
-		if err := b.followSteadyTraffic(ctx, name, results, details); err != nil {
-			return err
+	results, details := newTable("Steady traffic, %d runs", b.Runs), newTable("Skyhouse by view and table")
+	flows := append(slices.Repeat([]flow{{"skyhouse", 2000, nil}, {"collector", 2000, nil}}, b.Runs),
+		flow{"skyhouse", 2000, []string{"--batch-wait", "500ms"}}, flow{"skyhouse", 100, nil}, flow{"skyhouse", 0, nil})
+	for _, steady := range flows {
+		if slices.Contains(b.Contenders, steady.contender) {
+			if err := b.followSteadyTraffic(ctx, steady, results, details); err != nil {
+				return err
+			}
 		}
 	}
 	results.print()
@@ -34,17 +45,26 @@ func (b *bench) latency(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) followSteadyTraffic(ctx context.Context, name string, results, details *table) error {
+func (b *bench) followSteadyTraffic(ctx context.Context, steady flow, results, details *table) error {
+	log.Print(steady)
 	f, err := newFeed(ctx, defaultPartitions)
 	if err != nil {
 		return err
 	}
 	defer f.close()
-	return b.withTrial(ctx, name, f, func(t *trial) error {
-		start := time.Now()
+	flagged := *b
+	flagged.RunFlags = slices.Concat(b.RunFlags, steady.flags)
+	return flagged.withTrial(ctx, steady.contender, f, func(t *trial) error {
+		start, column := time.Now(), steady.String()
+		if steady.rate == 0 {
+			time.Sleep(steadyPeriod)
+			c, err := t.finish(ctx, newTable(""), column)
+			results.add(coresRow, column, 100*c.cpu().Seconds()/t.measured.Sub(t.started).Seconds())
+			return err
+		}
 		err := f.send(ctx, func(yield func(*traffic.Segment) bool) {
-			for segment := range traffic.Generate(traffic.Options{Count: int(steadyRate * steadyPeriod.Seconds()), From: start, Period: steadyPeriod}) {
-				time.Sleep(time.Until(start.Add(time.Duration(f.segments) * time.Second / steadyRate)))
+			for segment := range traffic.Generate(traffic.Options{Count: steady.rate * int(steadyPeriod.Seconds()), From: start, Period: steadyPeriod}) {
+				time.Sleep(time.Until(start.Add(time.Duration(f.segments) * time.Second / time.Duration(steady.rate))))
 				if !yield(segment) {
 					return
 				}
@@ -53,17 +73,21 @@ func (b *bench) followSteadyTraffic(ctx context.Context, name string, results, d
 		if err != nil {
 			return err
 		}
-		if _, err := t.finish(ctx, results, name); err != nil || name != "skyhouse" {
+		c, err := t.finish(ctx, results, column)
+		results.add(coresRow, column, 100*c.cpu().Seconds()/steadyPeriod.Seconds())
+		if err != nil || steady.contender != "skyhouse" {
 			return err
 		}
 		delays, err := t.delaysSince(ctx, start.Add(warmUp))
 		if err != nil {
 			return err
 		}
-		results.addAll(name, delays)
-		return t.breakDown(ctx, details, "steady")
+		results.addAll(column, delays)
+		return t.breakDown(ctx, details, column)
 	})
 }
+
+const coresRow = "Share of a core, %"
 
 // delaysSince counts a segment as queryable when the ledger calls its batch done, which is after every table has it.
 func (t *trial) delaysSince(ctx context.Context, since time.Time) (map[string]float64, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 type options struct {
-	Parts      []string `default:"compare,latency,partitions,volume,extremes,questions" enum:"compare,latency,partitions,volume,extremes,questions" help:"What to measure: ${enum}."`
+	Parts      []string `default:"compare,latency,partitions,volume,extremes,questions,masks,history" enum:"compare,latency,partitions,volume,extremes,questions,masks,history" help:"What to measure: ${enum}."`
 	Contenders []string `default:"skyhouse,collector,floor" enum:"skyhouse,collector,floor" help:"Whom to compare: ${enum}."`
 	Traffic    []string `default:"capture,java" enum:"capture,java" help:"Kinds of traffic to compare on: ${enum}."`
 	Segments   int      `default:"1000000" help:"Segments in one run."`
@@ -30,6 +30,8 @@ var parts = map[string]func(*bench, context.Context) error{
 	"volume":     (*bench).volume,
 	"extremes":   (*bench).extremes,
 	"questions":  (*bench).questions,
+	"masks":      (*bench).masks,
+	"history":    (*bench).history,
 }
 
 // A bench holds what the parts share.

@@ -57,12 +57,19 @@ func (b *bench) questions(ctx context.Context) error {
 	}
 	b.setup = []string{"INSERT INTO setting_indexed_tags (key) VALUES ('" + indexedTag + "')", "SYSTEM RELOAD DICTIONARY indexed_tags"}
 	defer func() { b.setup = nil }()
+	costs := newTable("Loading that day")
+	defer costs.print()
 	for _, name := range slices.DeleteFunc(slices.Clone(b.Contenders), func(name string) bool { return name == "floor" }) {
 		results := newTable("Questions to %s, on %d segments over a day", name, count)
 		err := b.withTrial(ctx, name, f, func(t *trial) error {
-			if _, err := t.finish(ctx, newTable(""), name); err != nil {
+			if _, err := t.finish(ctx, costs, name); err != nil {
 				return err
 			}
+			disk, err := t.number(ctx, "SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database = currentDatabase()")
+			if err != nil {
+				return err
+			}
+			costs.add("Disk per segment, all tables, bytes", name, disk/float64(count))
 			return t.ask(ctx, name, results)
 		})
 		if results.print(); err != nil {

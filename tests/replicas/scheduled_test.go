@@ -1,0 +1,46 @@
+package replicas
+
+import (
+	"testing"
+	"time"
+
+	"skyhouse/tests/harness"
+	"skyhouse/tests/sandbox"
+	"skyhouse/tests/traffic"
+)
+
+func TestHoursAlertsAndErasureOnReplicas(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t, 2, sandbox.ClickHouseOptions{}, shard(0, 1))
+	d.migrate(t)
+	var segments []*traffic.Segment
+	for age := range 5 {
+		segments = append(segments, traffic.New("orders").At(time.Now().Add(-time.Duration(age)*time.Minute)).Endpoint("/fernleaf").SQL("SELECT 1", 5).Failed().Segment())
+	}
+	d.on("load", harness.WriteSegments(t, segments...)).Run(t).WantExit(t, 0)
+	first := 0
+	if d.front(0).Text(t, "SELECT toUInt8(is_ours) FROM publishing_turn") != "1" {
+		first = 1
+	}
+	d.front(first).RollHours(t)
+	d.front(first).Refresh(t, "alert_judge")
+
+	d.on("erase", "fernleaf", "--yes").Run(t).WantExit(t, 0, "No table holds it")
+	for node := range d.Nodes {
+		d.awaitFetched(t, node)
+		d.local(node).WantHoursEqualMinutes(t)
+		d.local(node).Want(t, "['/***']\t5", "SELECT groupUniqArray(endpoint_name), sum(request_count) FROM dws_trace_endpoint_hour")
+		d.local(node).Want(t, "service_sla\torders", "SELECT rule, name FROM alerts")
+	}
+
+	t.Log("the other replica takes over")
+	d.Nodes[first].Kill()
+	survivor := d.front(1 - first)
+	survivor.WaitFor(t, 1, "SELECT toUInt8(is_ours) FROM publishing_turn")
+	survivor.Load(t, traffic.New("late").At(time.Now().Add(-3*time.Hour)).Segment())
+	survivor.Exec(t, "INSERT INTO setting_alert_rules (rule, scope, measure, threshold, enabled) VALUES ('service_sla', 'service', 'error_percent', 20, false)")
+	survivor.RollHours(t)
+	survivor.WantHoursEqualMinutes(t)
+	survivor.Refresh(t, "alert_judge")
+	survivor.Want(t, "0", "SELECT countIf(until IS NULL) FROM alert_history WHERE rule = 'service_sla'")
+}
