@@ -16,7 +16,7 @@ AS WITH
     concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _local,
     arrayDistinct([_front, _local]) AS _databases,
     arrayConcat(arrayMap(landing -> concat('INSERT ON {}.', landing, '_inbox'), (['ods_trace_segment', 'ods_log', 'ods_jvm_metric', 'ods_meter'])), ['SELECT, INSERT ON {}.loader_attempts'], arrayMap(name -> concat('SELECT ON {}.', name), ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'fed_tables', 'schema_migrations'])) AS _for_loading,
-    ['SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records', 'SELECT ON {}.span_calls', 'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds', 'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_instance_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_sql_min_state', 'SELECT(time, request_count) ON {}.dws_trace_call_min_state', 'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state', 'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state', 'SELECT(time, loaded_at, samples) ON {}.dwd_jvm_metric', 'SELECT(start_time, loaded_at, is_excluded, sql_span_count, service, callers) ON {}.dwd_trace_segment', 'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log', 'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'] AS _for_monitoring_shards,
+    ['SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records', 'SELECT ON {}.span_calls', 'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds', 'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_instance_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_sql_min_state', 'SELECT(time, request_count) ON {}.dws_trace_call_min_state', 'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state', 'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state', 'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric', 'SELECT(start_time, loaded_at, is_excluded, sql_span_count, service, callers) ON {}.dwd_trace_segment', 'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log', 'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'] AS _for_monitoring_shards,
     [(_loader, _databases, _for_loading), (_monitor, [_front], ['SELECT ON {}.check_*', 'SELECT ON {}.status_*', 'SELECT ON {}.prometheus_metrics']), (_monitor, if(_front = _local, [], _databases), ['SHOW TABLES ON {}.*', 'SELECT ON {}.loader_attempts', 'SELECT ON system.parts', 'SELECT ON system.view_refreshes']), (_monitor, if(_front = _local, [], [_local]), _for_monitoring_shards), (_reader, _databases, ['SELECT, dictGet ON {}.*']), (_teams, _databases, ['dictGet ON {}.service_teams', 'dictGet ON {}.components'])] AS _grants,
     (
         SELECT toUInt64(value)
@@ -200,7 +200,7 @@ CREATE VIEW alert_rule_lists
 COMMENT 'The alert rules in the form that skyhouse_alert_periods takes'
 AS SELECT
     arrayJoin(if(enabled, ['', rule], [rule])) AS list,
-    arraySort(groupArray((rule, toString(scope), concat('(?s)^', replaceAll(regexpQuoteMeta(concat(scope, ' ', name_pattern)), '\\*', '.*'), '\\z'), toString(measure), toString(comparison), threshold, bad_minutes, of_minutes, min_requests, toString(severity)))) AS rules,
+    CAST(arraySort(groupArray((rule, scope, concat('(?s)^', replaceAll(regexpQuoteMeta(concat(scope, ' ', name_pattern)), '\\*', '.*'), '\\z'), measure, comparison, threshold, bad_minutes, of_minutes, min_requests, severity))), 'Array(Tuple(\n            rule String, scope String, pattern String, measure String, comparison String, threshold Float64,\n            bad_minutes UInt32, of_minutes UInt32, min_requests UInt32, severity String\n        ))') AS rules,
     mapConcat(maxMap(map(CAST(multiIf(measure = 'silent', 'silent', endsWith(measure, '_to_usual'), 'usual', scope), 'String'), 60 * (toInt64(of_minutes) - 1))), mapFromArrays(['app', 'service', 'instance', 'endpoint', 'database', 'call', 'objective', 'silent', 'usual'], arrayWithConstant(9, toInt64(-500 * 86400)))) AS looks_back
 FROM setting_alert_rules
 FINAL
@@ -543,9 +543,9 @@ FROM
                     map('delay_seconds', toFloat64(now() - toDateTime(0)))
                 WHERE toDateTime(0) > 0
             )
-            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), tupleElement(_rules, 'pattern')) AS number
+            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern) AS number
             ARRAY JOIN [_rules[number]] AS judging
-            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
+            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold) AND match(concat(scope, ' ', name), judging.pattern)
             GROUP BY
                 number,
                 name
@@ -1902,10 +1902,11 @@ CREATE VIEW current_masks
             String,
             String,
             String)),
+        String,
         String) COMMENT 'As skyhouse_masks describes'
 )
 COMMENT 'The enabled mask rules, joined into a few patterns'
-AS SELECT ((groupUniqArray(if(hint = '', '"', hint)), concat('(?:', if(empty(groupArrayIf(pattern, kind = 'tag')), '\\z.', arrayStringConcat(groupArrayIf(pattern, kind = 'tag'), ')|(?:')), ')'), concat('(?:', if(empty(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text')), '\\z.', arrayStringConcat(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text'), ')|(?:')), ')'), concat('^(?:', concat('(?:', if(empty(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()')), '\\z.', arrayStringConcat(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()'), ')|(?:')), ')'), ')\\z'), concat('(?:', if(empty(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = ''))), '\\z.', arrayStringConcat(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = '')), ')|(?:')), ')'), groupArrayIf((kind, concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), hash_key), hash_key != ''), '^(?:traceId|traceSegmentId|parentTraceSegmentId|service|serviceInstance|parentService|parentServiceInstance|refType|spanType|spanLayer|type|phase|)$')) AS masks
+AS SELECT ((groupUniqArrayIf(if(hint = '', '"', hint), match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), concat('(?:', if(empty(groupArrayIf(pattern, kind = 'tag')), '\\z.', arrayStringConcat(groupArrayIf(pattern, kind = 'tag'), ')|(?:')), ')'), concat('(?:', if(empty(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text')), '\\z.', arrayStringConcat(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text'), ')|(?:')), ')'), concat('^(?:', concat('(?:', if(empty(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()')), '\\z.', arrayStringConcat(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()'), ')|(?:')), ')'), ')\\z'), concat('(?:', if(empty(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = ''))), '\\z.', arrayStringConcat(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = '')), ')|(?:')), ')'), groupArrayIf((kind, concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), hash_key), hash_key != ''), '^(?:traceId|traceSegmentId|parentTraceSegmentId|service|serviceInstance|parentService|parentServiceInstance|refType|spanType|spanLayer|type|phase|)$', concat('(?:', if(empty(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$'))), '\\z.', arrayStringConcat(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), ')|(?:')), ')'))) AS masks
 FROM
 (
     SELECT *
@@ -4308,16 +4309,53 @@ REFRESH EVERY 1 MINUTE OFFSET 20 SECOND APPEND TO dws_trace_hour_state
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Sums the minutes of changed hours into the hour rollups'
+AS SELECT *
+FROM hour_updates AS updates
+WHERE (
+    SELECT is_ours
+    FROM publishing_turn
+)
+ORDER BY updates.rollup ASC
+SETTINGS max_bytes_before_external_sort = 1000000000, max_replica_delay_for_distributed_queries = 3;
+
+CREATE VIEW hour_updates
+(
+    `rollup` Enum8('service' = 1, 'endpoint' = 2, 'sql' = 3, 'call' = 4, 'mark' = 5) COMMENT 'As in dws_trace_hour_state',
+    `time` DateTime COMMENT 'As in dws_trace_hour_state',
+    `app_code` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `environment` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `data_center` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `service_name` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `endpoint_name` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `sql_statement` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `kind` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `source` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `target` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `source_endpoint` LowCardinality(String) COMMENT 'As in dws_trace_hour_state',
+    `component_id` Int32 COMMENT 'As in dws_trace_hour_state',
+    `request_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `error_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `total_used_time` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `max_used_time` Int32 COMMENT 'As in dws_trace_hour_state',
+    `used_time_quantiles` AggregateFunction(quantilesBFloat16(0.5, 0.95, 0.99), Int32) COMMENT 'As in dws_trace_hour_state',
+    `entry_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `timeout_count` Nullable(UInt64) COMMENT 'As in dws_trace_hour_state',
+    `satisfied_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `tolerant_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `slow_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `over_1s_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `over_3s_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `over_5s_count` UInt64 COMMENT 'As in dws_trace_hour_state',
+    `rolled_through` DateTime64(3) COMMENT 'As in dws_trace_hour_state',
+    `rolled_at` DateTime64(3) COMMENT 'As in dws_trace_hour_state'
+)
+COMMENT 'The rows that a run of hour_roller would write now'
 AS WITH
     assumeNotNull((
         SELECT (started_at, settled_through, looked_at, to_write)
         FROM next_hour_run
     )) AS _run,
-    assumeNotNull((
-        SELECT is_ours
-        FROM publishing_turn
-    )) AS _is_our_turn,
-    arrayFilter(_ -> _is_our_turn, _run.4) AS _to_write,
+    _run.4 AS _to_write,
     arrayDistinct(_to_write.2) AS _hours,
     defaultValueOfTypeName('AggregateFunction(quantilesBFloat16(0.5, 0.95, 0.99), Int32)') AS _no_latencies,
     states AS
@@ -4390,7 +4428,7 @@ AS WITH
             0,
             0,
             0,
-            arrayJoin(arrayFilter(_ -> _is_our_turn, _run.3))
+            arrayJoin(_run.3)
     )
 SELECT
     rollup,
@@ -4436,8 +4474,7 @@ GROUP BY
     target,
     source_endpoint,
     component_id
-ORDER BY s.rollup ASC
-SETTINGS max_replica_delay_for_distributed_queries = 3;
+SETTINGS max_bytes_before_external_group_by = 1000000000;
 
 CREATE VIEW incident
 COMMENT 'incident(since, until): the services that failed, origins before victims, each with its owner, endpoints, slow SQL, error logs and traces'
@@ -5028,9 +5065,9 @@ FROM
                     map('delay_seconds', toFloat64(now() - (_judged.2)))
                 WHERE (_judged.2) > 0
             )
-            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), tupleElement(_rules, 'pattern')) AS number
+            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern) AS number
             ARRAY JOIN [_rules[number]] AS judging
-            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
+            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold) AND match(concat(scope, ' ', name), judging.pattern)
             GROUP BY
                 number,
                 name
@@ -5637,7 +5674,8 @@ AS WITH
             toStartOfHour(time) AS hour,
             sumIf(request_count, step = 60) AS in_minutes,
             sumIf(request_count, step = 3600) AS in_hours,
-            countIf(step = 60) AS minute_rows
+            countIf(step = 60) AS minute_rows,
+            intDiv(minute_rows, greatest(uniqExactIf(time, step = 60), 1)) AS keys
         FROM rollup_states
         WHERE (toStartOfHour(time) IN (
             SELECT arrayJoin(_hours)
@@ -5651,6 +5689,7 @@ AS WITH
         SELECT
             '',
             arrayJoin(_hours),
+            0,
             0,
             0,
             0
@@ -5669,10 +5708,10 @@ AS WITH
         SELECT
             hour,
             groupArrayIf((name, hour), (name != '') AND ((in_minutes > in_hours) OR _was_rebuilt)) AS writes,
-            sumIf(minute_rows, (in_minutes > in_hours) OR _was_rebuilt) AS work
+            sumIf(minute_rows + (30 * keys), (in_minutes > in_hours) OR _was_rebuilt) AS work
         FROM counts
         GROUP BY hour
-        HAVING any(_change.3) < (now64(3) - toIntervalSecond(least(intDiv(work, 1000), 170)))
+        HAVING any(_change.3) < (now64(3) - toIntervalSecond(least(intDiv(work, 2000), 170)))
     )
 SELECT
     now64(3) AS started_at,
@@ -5889,7 +5928,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if(multiMatchAny(sent.payload, _masks.1), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_jvm_metric_inbox AS sent
@@ -6001,7 +6040,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if(multiMatchAny(sent.payload, _masks.1), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_log_inbox AS sent
@@ -6112,7 +6151,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if(multiMatchAny(sent.payload, _masks.1), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_meter_inbox AS sent
@@ -6248,7 +6287,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if(multiMatchAny(sent.payload, _masks.1), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_trace_segment_inbox AS sent
@@ -8253,7 +8292,7 @@ CREATE TABLE setting_mask_rules
     `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a name counts',
     CONSTRAINT kind_is_tag_or_text CHECK (kind = 'text') OR ((kind = 'tag') AND (concat(preceded_by, followed_by) = '')),
     CONSTRAINT rule_is_at_most_2000_bytes CHECK length(concat(preceded_by, pattern, followed_by, hint)) <= 2000,
-    CONSTRAINT patterns_are_valid CHECK arrayAll(part -> (match(part, concat('(?:', part, ')|(?:', part, ')|')) >= match(part, concat('.|', part))), [preceded_by, pattern, followed_by]) AND (multiMatchAny(hint, [if(hint = '', 'x', hint)]) <= 1),
+    CONSTRAINT patterns_are_valid CHECK arrayAll(part -> (match(part, concat('(?:', part, ')|(?:', part, ')|')) >= match(part, concat('.|', part))), [preceded_by, pattern, followed_by, hint]),
     CONSTRAINT pattern_does_not_match_everything CHECK (NOT match(left(pattern, 0), pattern)) AND (NOT arrayAll(sample -> match(materialize(sample), concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')')), ['GET:/orders', 'select 1', 'http.method', 'Mysql', '200'])),
     CONSTRAINT backslashes_are_doubled CHECK NOT match(concat(preceded_by, pattern, followed_by, hint), '[\\x00-\\x08]'),
     CONSTRAINT hash_key_has_at_least_16_bytes CHECK (hash_key = '') OR (length(hash_key) >= 16)
@@ -8564,9 +8603,9 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
                     map('delay_seconds', toFloat64(now() - loaded_until))
                 WHERE loaded_until > 0
             )
-            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), tupleElement(_rules, 'pattern')) AS number
+            ARRAY JOIN multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern) AS number
             ARRAY JOIN [_rules[number]] AS judging
-            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold)
+            WHERE mapContains(measures, judging.measure) AND (requests >= judging.min_requests) AND if(judging.comparison = '>', (measures[judging.measure] AS measured) > judging.threshold, measured < judging.threshold) AND match(concat(scope, ' ', name), judging.pattern)
             GROUP BY
                 number,
                 name
@@ -8662,6 +8701,8 @@ CREATE FUNCTION skyhouse_grafana_tags AS pairs -> arrayMap(pair -> map('key', pa
 
 CREATE FUNCTION skyhouse_graphviz AS edges -> arrayStringConcat(arrayConcat(['digraph topology {', '  rankdir=LR', '  node [shape=box]'], arrayMap(node -> concat('  ', skyhouse_node_id(node), ' [label="', replaceAll(replaceRegexpAll(skyhouse_printable(node), '["\\\\]', '\\\\\\0'), '&', '&amp;'), '"]'), skyhouse_nodes(edges)), arrayMap(e -> concat('  ', skyhouse_node_id(tupleElement(e, 'source')), ' -> ', skyhouse_node_id(tupleElement(e, 'target')), ' [label="', skyhouse_edge_label(e), '"', if(tupleElement(e, 'error_count') > 0, ' color=red', ''), ']'), edges), ['}']), '\n');
 
+CREATE FUNCTION skyhouse_has_hint AS (record_json, masks) -> (multiMatchAny(record_json, tupleElement(masks, 1)) OR match(record_json, tupleElement(masks, 8)));
+
 CREATE FUNCTION skyhouse_hide AS (hidden, subject_kind, subject, masks) -> (arrayMap(found_key -> if(found_key = '', '***', skyhouse_keyed_hash(hidden, found_key)), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = subject_kind) AND match(subject, tupleElement(hashing, 2))), tupleElement(masks, 6)), 3)])[1]);
 
 CREATE FUNCTION skyhouse_hide_bare_values AS statement -> replaceRegexpAll(replaceRegexpAll(statement, concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into (?:table )?[^ (]+ ?(?:\\([^)]*\\) ?)?(?:settings .*? )?format \\w+ ?|^insert into .*?\\) format \\w+ ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?');
@@ -8677,6 +8718,8 @@ CREATE FUNCTION skyhouse_is_our_json AS candidate -> (match(candidate, '^\\[?\\{
 CREATE FUNCTION skyhouse_is_sent_by AS (database_name, body, header_names, header_values) -> if(has(header_names, 'database'), (header_values[indexOf(header_names, 'database')]) = database_name, extract(right(body, 32), '[ \t]*$') = skyhouse_signature(database_name));
 
 CREATE FUNCTION skyhouse_is_sql AS statement -> match(statement, concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))'));
+
+CREATE FUNCTION skyhouse_is_words AS candidate -> match(candidate, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$');
 
 CREATE FUNCTION skyhouse_keyed_hash AS (secret, secret_key) -> if(match(secret, '^hashed[g-v]{16}$'), secret, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(secret_key), cityHash64(secret_key)), secret))), '0123456789ABCDEF', 'ghijklmnopqrstuv')));
 
@@ -8698,7 +8741,7 @@ CREATE FUNCTION skyhouse_mark_statement AS (statement, db_type) -> multiIf((db_t
 
 CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_tokens(skyhouse_mark_heredoc(statement), concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), concat(skyhouse_nested_comment(), '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), concat(skyhouse_delimited_strings(), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'));
 
-CREATE FUNCTION skyhouse_mask_column AS (column_name, cell, masks) -> multiIf((column_name IN ('batch_id', 'stream_id', 'gap_id', 'ranges.stream_id', 'set_aside.stream_id')), cell, match('service', tupleElement(masks, 7)) AND match(column_name, '(?:trace|segment|service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'), cell, (column_name IN ('payload', 'spans', 'refs', 'content')) AND skyhouse_is_our_json(cell), if(multiMatchAny(cell, tupleElement(masks, 1)), skyhouse_mask_json(cell, masks), cell), (column_name IN ('raw', 'content')), if(skyhouse_needs_masks(cell, masks), '', cell), match(cell, tupleElement(masks, 3)), skyhouse_mask_text(cell, masks), cell);
+CREATE FUNCTION skyhouse_mask_column AS (column_name, cell, masks) -> multiIf((column_name IN ('batch_id', 'stream_id', 'gap_id', 'ranges.stream_id', 'set_aside.stream_id')), cell, match('service', tupleElement(masks, 7)) AND match(column_name, '(?:trace|segment|service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'), cell, (column_name IN ('payload', 'spans', 'refs', 'content')) AND skyhouse_is_our_json(cell), if(skyhouse_has_hint(cell, masks), skyhouse_mask_json(cell, masks), cell), (column_name IN ('raw', 'content')), if(skyhouse_needs_masks(cell, masks), '', cell), match(cell, tupleElement(masks, 3)), skyhouse_mask_text(cell, masks), cell);
 
 CREATE FUNCTION skyhouse_mask_json AS (document, masks) -> replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(masks, 7))) AND (match(string, tupleElement(masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(masks, 2)))), concat(skyhouse_bare_quotes(substring(toJSONString(skyhouse_mask_tag(if(field = 'value', string_before, ''), string, masks)), 2, -1)), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', skyhouse_bare_quotes(document))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\');
 
@@ -8708,7 +8751,7 @@ CREATE FUNCTION skyhouse_mask_tag AS (tag_key, tag_value, masks) -> if((tag_valu
 
 CREATE FUNCTION skyhouse_mask_text AS (plain, masks) -> arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, skyhouse_hide(group, 'text', substring(part, 4), masks), replaceRegexpAll(group, tupleElement(masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(plain, '﷐', ''), tupleElement(masks, 3), '﷐﷑\\0﷐'))));
 
-CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_hash_key, rule_hint, kept_fields) -> (groupUniqArray(if(rule_hint = '', '"', rule_hint)), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')), skyhouse_any_of(groupArrayIf(concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_kind = 'text')), concat('^(?:', skyhouse_any_of(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', skyhouse_without_groups(part), ')'), [before, expression, after])), concat(before, after) != ''), '()((?s).*)()')), ')\\z'), skyhouse_any_of(groupArrayIf(expression, (rule_kind = 'text') AND (concat(before, after) = ''))), groupArrayIf((rule_kind, concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_hash_key), rule_hash_key != ''), kept_fields);
+CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_hash_key, rule_hint, kept_fields) -> (groupUniqArrayIf(if(rule_hint = '', '"', rule_hint), skyhouse_is_words(rule_hint)), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')), skyhouse_any_of(groupArrayIf(concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_kind = 'text')), concat('^(?:', skyhouse_any_of(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', skyhouse_without_groups(part), ')'), [before, expression, after])), concat(before, after) != ''), '()((?s).*)()')), ')\\z'), skyhouse_any_of(groupArrayIf(expression, (rule_kind = 'text') AND (concat(before, after) = ''))), groupArrayIf((rule_kind, concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_hash_key), rule_hash_key != ''), kept_fields, skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint))));
 
 CREATE FUNCTION skyhouse_masks_for AS erased -> skyhouse_masks('text', '', concat('(?i)', arrayStringConcat(arrayMap(form -> regexpQuoteMeta(form), arrayDistinct([erased, encodeURLComponent(erased), encodeURLFormComponent(erased), replaceAll(erased, '\'', '\'\''), substring(toJSONString(erased), 2, -1), replaceAll(substring(toJSONString(erased), 2, -1), '/', '\\/')])), '|')), '', '', concat('(?i)', ifNull(nullIf(left(arraySort(word -> (-length(word)), extractAll(erased, '[0-9A-Za-z]+'))[1], 64), ''), '"')), '^(?:refType|spanType|spanLayer|)$');
 

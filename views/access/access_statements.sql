@@ -32,7 +32,7 @@ WITH
         'SELECT(time, request_count) ON {}.dws_trace_call_min_state',
         'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state',
         'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state',
-        'SELECT(time, loaded_at, samples) ON {}.dwd_jvm_metric',
+        'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric',
         'SELECT(start_time, loaded_at, is_excluded, sql_span_count, service, callers) ON {}.dwd_trace_segment',
         'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql',
         'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment',

@@ -77,4 +77,5 @@ SELECT
     _run.1 AS rolled_at
 FROM states AS s
 GROUP BY hour, rollup, app_code, environment, data_center, service_name, endpoint_name, sql_statement, kind, source, target, source_endpoint, component_id
+SETTINGS max_bytes_before_external_group_by = 1000000000
 COMMENT 'The rows that a run of hour_roller would write now'

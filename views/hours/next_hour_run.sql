@@ -24,12 +24,13 @@ WITH
             toStartOfHour(time) AS hour,
             sumIf(request_count, step = 60) AS in_minutes,
             sumIf(request_count, step = 3600) AS in_hours,
-            countIf(step = 60) AS minute_rows
+            countIf(step = 60) AS minute_rows,
+            intDiv(minute_rows, greatest(uniqExactIf(time, step = 60), 1)) AS keys
         FROM rollup_states
         WHERE toStartOfHour(time) IN (SELECT arrayJoin(_hours)) AND toDate(time, 'UTC') IN (SELECT arrayJoin(skyhouse_days_of(_hours)))
         GROUP BY name, hour
         UNION ALL
-        SELECT '', arrayJoin(_hours), 0, 0, 0
+        SELECT '', arrayJoin(_hours), 0, 0, 0, 0
     ),
     hours AS (
         WITH
@@ -43,11 +44,12 @@ WITH
         SELECT
             hour,
             groupArrayIf((name, hour), name != '' AND (in_minutes > in_hours OR _was_rebuilt)) AS writes,
-            sumIf(minute_rows, in_minutes > in_hours OR _was_rebuilt) AS work
+            -- A key takes as long as 30 rows, and most of the memory.
+            sumIf(minute_rows + 30 * keys, in_minutes > in_hours OR _was_rebuilt) AS work
         FROM counts
         GROUP BY hour
-        -- A large hour that is still filling is written every fourth minute, not in every run.
-        HAVING any(_change.3) < now64(3) - toIntervalSecond(least(intDiv(work, 1000), 170))
+        -- A large hour that is still filling is written every third minute, not in every run.
+        HAVING any(_change.3) < now64(3) - toIntervalSecond(least(intDiv(work, 2000), 170))
     )
 SELECT
     now64(3) AS started_at,

@@ -1,5 +1,4 @@
 -- A log with a stack or an error's class also gets OpenTelemetry's keys for an exception, which the screens look for.
--- A long expression stands in a lambda over one element. The planner then sees one step, and its time grows with the square of the steps.
 CREATE VIEW otel_traces
 (
     Timestamp          DateTime64(9)                            COMMENT 'Start of the span',
@@ -27,6 +26,14 @@ CREATE VIEW otel_traces
     `Links.Attributes` Array(Map(LowCardinality(String), String)) COMMENT 'Always empty maps'
 ) AS
 WITH
+    arrayConcat(
+        CAST(tags, 'Array(Tuple(String, String))'),
+        arrayFilter(fact -> fact.2 NOT IN ('', 'Unknown'), [
+            ('server.address', peer),
+            ('db.system', lower(skyhouse_tag(tags, 'db.type'))),
+            ('skywalking.layer', layer)
+        ])
+    ) AS _attributes,
     cityHash64(parent_id) AS _parent_hash,
     arrayFilter(ref -> cityHash64(ref.span_id) != _parent_hash, refs) AS _links,
     arrayMap(fields -> hasAny(fields.key, ['stack', 'Stack', 'Traceback', 'error.kind']), logs.data) AS _are_exceptions
@@ -43,23 +50,10 @@ SELECT
     map('service.name', service, 'service.instance.id', instance) AS ResourceAttributes,
     dictGetOrDefault('components', 'name', component_id, toString(component_id)) AS ScopeName,
     '' AS ScopeVersion,
-    arrayMap(
-        (own, address, layer_name) -> CAST(
-            arrayConcat(
-                CAST(own, 'Array(Tuple(String, String))'),
-                arrayFilter(fact -> fact.2 NOT IN ('', 'Unknown'), [
-                    ('server.address', address),
-                    ('db.system', lower(skyhouse_tag(own, 'db.type'))),
-                    ('skywalking.layer', layer_name)
-                ])
-            ),
-            'Map(String, String)'
-        ),
-        [tags], [peer], [layer]
-    )[1] AS SpanAttributes,
+    mapFromArrays(_attributes.1, _attributes.2) AS SpanAttributes,
     toUInt64(duration) * 1000000 AS Duration,
     if(has_error, 'Error', 'Unset') AS StatusCode,
-    arrayMap(fields -> skyhouse_error_message(fields), arrayResize([arrayFlatten(logs.data)], has_error))[1] AS StatusMessage,
+    if(has_error, skyhouse_error_message(arrayFlatten(logs.data)), '') AS StatusMessage,
     arrayMap(time -> skyhouse_time(time), logs.time) AS `Events.Timestamp`,
     arrayMap(is_exception -> if(is_exception, 'exception', 'log'), _are_exceptions) AS `Events.Name`,
     arrayMap(

@@ -38,14 +38,19 @@ func fillMinutes(first string, minutes, step int) (statements []string) {
 var (
 	thousandRules = `INSERT INTO setting_alert_rules (rule, scope, name_pattern, measure, threshold)
 		SELECT concat('rule', toString(number)), ['endpoint', 'service'][number % 5 = 0 ? 2 : 1], concat('*', ` + service + `), 'p95_used_time', 500 + number FROM numbers(1000)`
-	// A week of hours for 200 services, copied into a year.
-	yearOfHours = []string{
-		"INSERT INTO dws_trace_hour_state (rollup, time, service_name, " + measureNames + ") SELECT 'service', toStartOfHour(now()) - 3600 * (200 + intDiv(number, 200)), " +
-			service + ", " + fmt.Sprintf(measures, 2000) + " FROM numbers(200 * 168) SETTINGS max_block_size = 1000",
-		"INSERT INTO dws_trace_hour_state SELECT * REPLACE (time - 7 * 86400 * arrayJoin(range(1, 52)) AS time) FROM dws_trace_hour_state WHERE time <= now() - 200 * 3600 SETTINGS max_block_size = 1000",
-		"OPTIMIZE TABLE dws_trace_hour_state FINAL SETTINGS optimize_skip_merged_partitions = 1",
-	}
 )
+
+// yearOfHours makes a week of hours for 200 services, and copies it into the 51 weeks before.
+func yearOfHours() []string {
+	const monday = "toDateTime(toMonday(now(), 'UTC') - 14, 'UTC')"
+	statements := []string{"INSERT INTO dws_trace_hour_state (rollup, time, service_name, " + measureNames + ") SELECT 'service', " + monday +
+		" + 3600 * intDiv(number, 200), " + service + ", " + fmt.Sprintf(measures, 2000) + " FROM numbers(200 * 168) SETTINGS max_block_size = 1000"}
+	for week := 1; week < 52; week++ {
+		statements = append(statements, fmt.Sprintf("INSERT INTO dws_trace_hour_state SELECT * REPLACE (s.time - %d * 7 * 86400 AS time) FROM dws_trace_hour_state AS s "+
+			"WHERE s.time >= %s AND s.time < %[2]s + 7 * 86400", week, monday))
+	}
+	return statements
+}
 
 // history measures the two scheduled views before and after the server gains a past, and the charts of a year.
 func (b *bench) history(ctx context.Context) error {
@@ -65,8 +70,12 @@ func (b *bench) history(ctx context.Context) error {
 			err = t.measureSchedules(ctx, results, "new")
 		}
 		if err == nil {
-			err = t.run(ctx, slices.Concat(fillMinutes("toStartOfHour(now()) - 6 * 86400", 140, 60), yearOfHours,
-				[]string{"SYSTEM START VIEW hour_roller", "SYSTEM REFRESH VIEW hour_roller", "SYSTEM WAIT VIEW hour_roller", "SYSTEM STOP VIEWS"})...)
+			err = t.run(ctx, slices.Concat(fillMinutes("toStartOfHour(now()) - 6 * 86400", 140, 60), yearOfHours())...)
+		}
+		for waiting := 1.0; err == nil && waiting > 0; {
+			if _, err = t.query(ctx, "INSERT INTO dws_trace_hour_state SELECT * FROM hour_updates"); err == nil {
+				waiting, err = t.number(ctx, "SELECT count() FROM changed_hours")
+			}
 		}
 		if err == nil {
 			err = t.measureSchedules(ctx, results, "with a year")
