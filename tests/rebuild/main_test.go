@@ -51,7 +51,7 @@ func contents(t *testing.T, db *harness.Database, table string) string {
 func lastWrites(t *testing.T, db *harness.Database, except string) string {
 	t.Helper()
 	return db.Text(t, `SELECT table, max(max_block_number) FROM system.parts
-		WHERE database = currentDatabase() AND active AND match(table, '^(ods|dwd|dws)_') AND table != ? GROUP BY table ORDER BY table`, except)
+		WHERE database = currentDatabase() AND active AND match(table, '^(ods|dwd|dws)_') AND table NOT IN (?, 'dws_trace_hour_state') GROUP BY table ORDER BY table`, except)
 }
 
 func wantNoStaging(t *testing.T, db *harness.Database) {

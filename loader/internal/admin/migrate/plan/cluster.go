@@ -34,8 +34,11 @@ func (d *draft) choosePublisher(address string) error {
 	if at < 0 && len(d.fronts) < len(d.snapshot.Nodes) {
 		return nil // It may be a node that is down, and would publish as well once it is back.
 	}
-	if at < 0 {
-		at = max(0, slices.IndexFunc(d.fronts, func(c *change) bool { return c.Node.HasKafka }))
+	// A node that only judges alerts and sums hours gives way to one that can publish too.
+	if at < 0 || address == "" && !holder.hasPublishers() && !holder.Node.HasKafka {
+		if withKafka := slices.IndexFunc(d.fronts, func(c *change) bool { return c.Node.HasKafka }); withKafka >= 0 || at < 0 {
+			at = max(0, withKafka)
+		}
 	}
 	d.publisher = d.fronts[at]
 	// Publishers start at once, and their queries need the dictionaries of the other nodes.
@@ -82,6 +85,16 @@ func (s *scope) publishingSince() (since time.Time) {
 		}
 	}
 	return since
+}
+
+// hasPublishers reports whether a database has an object that writes to Kafka.
+func (s *scope) hasPublishers() bool {
+	for name := range s.Tree.Objects.Publishers() {
+		if s.Records[name].IsOurs() {
+			return true
+		}
+	}
+	return false
 }
 
 // runsAlone reports whether the node has a singleton that the other replicas must not have.

@@ -46,7 +46,7 @@ func Status(request Request, s *snapshot.Snapshot) ([]NodeStatus, error) {
 			if !c.isFront() {
 				status.Versions, status.Paused, status.Differences = c.Versions, c.Paused, c.tables.differences()
 			}
-			status.Publishes = status.Publishes || d.publishes(c) && !c.publishingSince().IsZero()
+			status.Publishes = status.Publishes || d.publishes(c) && c.hasPublishers()
 			status.Differences = appendNew(status.Differences, c.objects.differences()...)
 		}
 		statuses = append(statuses, status)
