@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"regexp"
 	"testing"
 
 	"skyhouse/tests/harness"
@@ -48,14 +47,10 @@ func TestTwoShardsUnderLoad(t *testing.T) {
 	d.WantExact(t, load.Finish(t, d.Database))
 }
 
-// loaderXML defines a user with the documented grants of a loader, on both databases.
+// loaderXML defines a user with the grants of the loader's role, on both databases.
 func loaderXML(t *testing.T) string {
-	page := string(harness.ReadPage(t, "docs/how-to/secure.md"))
-	var grants string
-	for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO skyhouse_loader;`).FindAllStringSubmatch(page, -1) {
-		grants += "<query>" + grant[1] + "</query>"
-	}
-	return "<users><loader><password></password><networks><ip>127.0.0.1</ip></networks><profile>default</profile><grants>" + grants + "</grants></loader></users>"
+	return "<users><loader><password></password><networks><ip>127.0.0.1</ip></networks><profile>default</profile>" +
+		harness.RoleGrantsXML(t, "loader", "obs_dw", "obs_dw_local") + "</loader></users>"
 }
 
 // relay gives another address for a server. After unplug, that address is dead and the server is not.

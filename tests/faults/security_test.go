@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -107,16 +106,12 @@ func TestKafkaSASL(t *testing.T) {
 	r.runSecretly(login("plain", "--kafka-password", password+"-wrong"), 1, "--kafka-sasl")
 }
 
-// documentedUsers defines each user of docs/how-to/secure.md with the grants that it lists.
+// documentedUsers defines users with the grants of the role that their names end in, if there is one.
 func documentedUsers(t *testing.T, users ...string) string {
-	page := string(harness.ReadPage(t, "docs/how-to/secure.md").Section(t, "Grants"))
 	var xml strings.Builder
 	for _, user := range users {
-		fmt.Fprintf(&xml, "<%s><password>%s</password><profile>default</profile><networks><ip>127.0.0.1</ip></networks><grants>", user, password)
-		for _, grant := range regexp.MustCompile(`(?m)^(GRANT .*) TO `+user+`;`).FindAllStringSubmatch(page, -1) {
-			fmt.Fprintf(&xml, "<query>%s</query>", grant[1])
-		}
-		fmt.Fprintf(&xml, "</grants></%s>", user)
+		fmt.Fprintf(&xml, "<%s><password>%s</password><profile>default</profile><networks><ip>127.0.0.1</ip></networks>%s</%[1]s>",
+			user, password, harness.RoleGrantsXML(t, strings.TrimPrefix(user, "skyhouse_"), "obs_dw"))
 	}
 	return "<users>" + xml.String() + "</users>"
 }

@@ -291,7 +291,7 @@ func merge(findings []finding) []Place {
 			if byShard[k] == nil {
 				byShard[k] = map[int]uint64{}
 			}
-			byShard[k][int(f.node.Shard)] = max(byShard[k][int(f.node.Shard)], p.Rows)
+			byShard[k][f.node.Shard] = max(byShard[k][f.node.Shard], p.Rows)
 		}
 	}
 	var places []Place
