@@ -25,6 +25,9 @@ func TestTwoReplicasUnderLoad(t *testing.T) {
 	for _, publisher := range []string{"topology", "rollup"} {
 		folder.Edit(t, "views/publish/"+publisher+"_publisher.sql", "EVERY 30 SECOND", "EVERY 5 SECOND")
 	}
+	// They have a test of their own, and two cores are few for this one.
+	folder.Write(t, "views/alerts/alert_judge.sql", "")
+	folder.Write(t, "views/hours/hour_roller.sql", "")
 	d.migrate(t, "--dir", folder.Dir)
 	load := d.StartSteadyLoad(t, "--insert-timeout", "15s", "--batch-wait", "2s", "--clickhouse", d.Cluster.DSN(d.Database))
 

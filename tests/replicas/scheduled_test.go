@@ -10,7 +10,6 @@ import (
 )
 
 func TestHoursAlertsAndErasureOnReplicas(t *testing.T) {
-	t.Parallel()
 	d := newDeployment(t, 2, sandbox.ClickHouseOptions{}, shard(0, 1))
 	d.migrate(t)
 	var segments []*traffic.Segment

@@ -219,6 +219,10 @@ func (e *Eraser) search(ctx context.Context, node *nodes.Node, t table) (f findi
 			return f, err
 		}
 	}
+	var hasRows bool
+	if err := node.Conn.QueryRow(ctx, "SELECT count() > 0 FROM (SELECT 1 FROM "+t.id()+" LIMIT 1) SETTINGS apply_deleted_mask = 0").Scan(&hasRows); err != nil || !hasRows {
+		return f, err
+	}
 	// The exact test is dear even to plan, so a quick one picks its columns.
 	if e.Value != "" {
 		if columns, _, _, err = e.count(ctx, node, t, columns, mayHoldValue); err != nil {
