@@ -723,7 +723,7 @@ FROM
         SELECT arrayJoin(arrayZip(_firing.1, _firing.2))
     )
 )
-SETTINGS join_use_nulls = 0;
+SETTINGS join_use_nulls = 0, max_threads = 1;
 
 CREATE VIEW alerts
 (
@@ -5711,7 +5711,7 @@ AS WITH
             sumIf(minute_rows + (30 * keys), (in_minutes > in_hours) OR _was_rebuilt) AS work
         FROM counts
         GROUP BY hour
-        HAVING any(_change.3) < (now64(3) - toIntervalSecond(least(intDiv(work, 2000), 170)))
+        HAVING any(_change.3) < (now64(3) - toIntervalSecond(least(intDiv(work, 2000), 230)))
     )
 SELECT
     now64(3) AS started_at,

@@ -74,5 +74,6 @@ FROM
     FROM (SELECT * FROM alert_log FINAL WHERE until IS NULL)
     WHERE (toString(rule), name) NOT IN (SELECT arrayJoin(arrayZip(_firing.1, _firing.2)))
 )
-SETTINGS join_use_nulls = 0
+-- One thread takes a quarter less CPU than two, and leaves the rest to loading.
+SETTINGS join_use_nulls = 0, max_threads = 1
 COMMENT 'The rows that a run of alert_judge would write now: alerts that begin, go on and end'

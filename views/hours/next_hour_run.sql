@@ -48,8 +48,8 @@ WITH
             sumIf(minute_rows + 30 * keys, in_minutes > in_hours OR _was_rebuilt) AS work
         FROM counts
         GROUP BY hour
-        -- A large hour that is still filling is written every third minute, not in every run.
-        HAVING any(_change.3) < now64(3) - toIntervalSecond(least(intDiv(work, 2000), 170))
+        -- A large hour that is still filling is written every fourth minute, not in every run.
+        HAVING any(_change.3) < now64(3) - toIntervalSecond(least(intDiv(work, 2000), 230))
     )
 SELECT
     now64(3) AS started_at,

@@ -11,8 +11,9 @@ import (
 // Rollup rows are made in SQL, since the traffic for them would take a year to load.
 const (
 	// measures has a %d for the requests that a row counts. Their latencies are log-normal around 50 ms.
-	measures     = "%[1]d, number %% 50 = 0, 60 * %[1]d, 900, arrayReduce('quantilesBFloat16State(0.5, 0.95, 0.99)', arrayMap(i -> toInt32(randLogNormal(4, 1, i)), range(%[1]d)))"
+	measures     = "%[1]d, number %% 50 = 0, 60 * %[1]d, 900, arrayReduce('quantilesBFloat16State(0.5, 0.95, 0.99)', arrayMap(i -> toInt32(randLogNormal(4, 0.7, number + i)), range(materialize(%[1]d))))"
 	measureNames = "request_count, error_count, total_used_time, max_used_time, used_time_quantiles"
+	busyHour     = "toStartOfHour(now()) - 7200"
 	service      = "concat('service', toString(number % 200))"
 	endpoint     = "concat('/endpoint', toString(number % 10000))"
 )
@@ -62,9 +63,9 @@ func (b *bench) history(ctx context.Context) error {
 	results := newTable("1,000 rules over 200 services and 10,000 endpoints")
 	defer results.print()
 	return b.withTrial(ctx, "skyhouse", f, func(t *trial) error {
-		// A whole hour ends now, or soon: twice what the roller meets on average.
+		// The hour is half full, as the roller meets it on average. The judge gets its ten minutes, wherever the clock stands.
 		err := t.run(ctx, slices.Concat([]string{"SYSTEM STOP VIEWS", thousandRules},
-			fillMinutes("toStartOfHour(now()) - 1200", 80, 1),
+			fillMinutes(busyHour, 30, 1), fillMinutes("toStartOfMinute(now()) - 780", 22, 1),
 			[]string{"INSERT INTO loader_attempts (loaded_at, state, landing_table) SELECT now64(3), 'done', 'ods_trace_segment'"})...)
 		if err == nil {
 			err = t.measureSchedules(ctx, results, "new")
@@ -96,16 +97,15 @@ func (t *trial) run(ctx context.Context, statements ...string) error {
 	return t.awaitMerges(ctx)
 }
 
-// measureSchedules takes the CPU of single runs. A busy hour is written in every third run at most, and only looked at in the others.
+// measureSchedules takes the CPU of single runs. A busy hour is written in every fourth run at most, and only looked at in the others.
 func (t *trial) measureSchedules(ctx context.Context, results *table, column string) error {
-	const hour = "toStartOfHour(now())"
-	grow := fillMinutes(hour, 1, 1)
-	forget := []string{"DELETE FROM dws_trace_hour_state WHERE rollup = 'mark' AND time = " + hour}
+	grow := fillMinutes(busyHour, 1, 1)
+	forget := []string{"DELETE FROM dws_trace_hour_state WHERE rollup = 'mark' AND time = " + busyHour}
 	seconds := map[string]float64{}
 	for _, step := range []struct {
 		name, view string
 		before     []string
-	}{{"", "hour_roller", nil}, {"judging", "alert_judge", nil}, {"judging", "alert_judge", nil}, {"looking at an hour", "hour_roller", grow}, {"writing an hour", "hour_roller", forget}} {
+	}{{"", "hour_roller", nil}, {"judging", "alert_judge", nil}, {"judging", "alert_judge", nil}, {"writing an hour", "hour_roller", append(forget, grow...)}, {"looking at an hour", "hour_roller", grow}} {
 		if err := t.run(ctx, step.before...); err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ func (t *trial) measureSchedules(ctx context.Context, results *table, column str
 	for _, name := range []string{"judging", "looking at an hour", "writing an hour"} {
 		results.add("CPU for "+name+", ms", column, 1000*seconds[name])
 	}
-	results.add(coresRow, column, 100*(3*seconds["judging"]+2*seconds["looking at an hour"]+seconds["writing an hour"])/(3*time.Minute).Seconds())
+	results.add(coresRow, column, 100*(4*seconds["judging"]+3*seconds["looking at an hour"]+seconds["writing an hour"])/(4*time.Minute).Seconds())
 	firing, err := t.number(ctx, "SELECT count() FROM alerts")
 	results.add("Alerts firing", column, firing)
 	return err
@@ -146,7 +146,7 @@ func (t *trial) measureYear(ctx context.Context, results *table) error {
 		if err != nil {
 			return err
 		}
-		results.add("A year of the chart "+title+", ms", "with a year", ms)
+		results.add("Milliseconds for a year of: "+title, "with a year", ms)
 	}
 	disk, err := t.numbers(ctx, `
 		SELECT if(toDate(partition) < today() - 16, 'Disk per service and hour, bytes', 'Disk per other row, bytes') AS name, sum(bytes_on_disk) / sum(rows)

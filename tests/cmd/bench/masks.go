@@ -7,7 +7,6 @@ import (
 
 // masks loads one backlog under three sets of rules, in turn.
 func (b *bench) masks(ctx context.Context) error {
-	const switchAll = "INSERT INTO setting_mask_rules SELECT * REPLACE (NOT enabled AS enabled, now64(6) AS updated_at) FROM setting_mask_rules FINAL WHERE "
 	results := newTable("Masks: %d segments, %d runs", b.Segments, b.Runs)
 	f, err := filledFeed(ctx, "java", b.Segments, defaultPartitions)
 	if err != nil {
@@ -19,7 +18,7 @@ func (b *bench) masks(ctx context.Context) error {
 			name  string
 			setup []string
 		}{
-			{"no rules", []string{switchAll + "enabled"}},
+			{"no rules", []string{"INSERT INTO setting_mask_rules SELECT * REPLACE (false AS enabled, now64(6) AS updated_at) FROM setting_mask_rules FINAL"}},
 			{"shipped", nil},
 			{"20 more, without hints", []string{`INSERT INTO setting_mask_rules (kind, pattern)
 				SELECT if(number % 2, 'tag', 'text'), concat('(?i)customer', toString(number), '[-_.]\\w+') FROM numbers(20)`}},
