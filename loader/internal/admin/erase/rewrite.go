@@ -33,7 +33,7 @@ func (e *Eraser) rewrite(ctx context.Context, f finding) error {
 	staging, drop := stagingDatabase(f.node)+".staging_"+strings.ToLower(rand.Text()[:8]), "DROP DATABASE IF EXISTS "+stagingDatabase(f.node)+" SYNC"
 	defer func() { _ = e.exec(context.WithoutCancel(ctx), f.node, drop) }() // Or the next run does.
 	create := sqltext.Of(f.Definition).Named(staging).Unreplicated().WithSetting("non_replicated_deduplication_window", "0")
-	err := e.exec(ctx, f.node, drop, "CREATE DATABASE "+stagingDatabase(f.node)+" ENGINE = Atomic", create.String(),
+	err := e.exec(ctx, f.node, drop, "CREATE DATABASE "+stagingDatabase(f.node)+" ENGINE = Atomic", create.String(), "SYSTEM STOP TTL MERGES "+staging,
 		// The deadline of its insert is long past.
 		"ALTER TABLE "+staging+" DROP CONSTRAINT IF EXISTS before_deadline")
 	for i := 0; i < len(f.partitions) && err == nil; i++ {
@@ -55,8 +55,9 @@ func (e *Eraser) replace(ctx context.Context, f finding, staging, partition stri
 	early := "true"
 	version := fmt.Sprintf("SELECT toUInt64(max(max_block_number)) FROM system.parts WHERE active AND database = %s AND table = %s AND partition_id = %s",
 		database.Literal(f.Database), database.Literal(f.Name), database.Literal(partition))
-	if strings.TrimPrefix(f.Engine, "Replicated") == "MergeTree" && f.has("loaded_at", "DateTime64") {
-		early = fmt.Sprintf("loaded_at < toDateTime(%d)", time.Now().Add(-10*time.Second).Unix())
+	if f.keepsRows() && f.has("loaded_at", "DateTime64") {
+		// Compared with a DateTime, the index of ClickHouse 26.7 would skip the last second.
+		early = fmt.Sprintf("loaded_at < fromUnixTimestamp64Milli(toInt64(%d))", time.Now().Add(-10*time.Second).UnixMilli())
 		version = "SELECT count() FROM " + f.id() + " WHERE " + within + " AND " + early
 	}
 	var before, after uint64
@@ -90,10 +91,26 @@ func (e *Eraser) replace(ctx context.Context, f finding, staging, partition stri
 	if err == nil {
 		err = copyRows(ctx, rest)
 	}
+	if err == nil && f.keepsRows() {
+		err = sameCounts(ctx, f, staging, within)
+	}
 	if err != nil {
 		return err
 	}
 	return e.swap(ctx, f, staging, partition)
+}
+
+// keepsRows reports whether merges leave the rows as they were inserted.
+func (t table) keepsRows() bool { return strings.TrimPrefix(t.Engine, "Replicated") == "MergeTree" }
+
+// sameCounts is the last guard against a swap that loses rows.
+func sameCounts(ctx context.Context, f finding, staging, within string) error {
+	var stored, copied uint64
+	err := f.node.Conn.QueryRow(ctx, "SELECT assumeNotNull((SELECT count() FROM "+f.id()+" WHERE "+within+")), count() FROM "+staging).Scan(&stored, &copied)
+	if err == nil && copied < stored {
+		return fmt.Errorf("the copy has %d of %d rows, so nothing was replaced: run the same command again", copied, stored)
+	}
+	return err
 }
 
 // swap runs to its end, since an interrupt must not end the hold while the server is still swapping.
