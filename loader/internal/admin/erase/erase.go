@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +16,8 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 
-	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
-	"skyhouse/loader/internal/admin/sqlfiles"
-	"skyhouse/loader/internal/common/database"
 )
 
 // A value has this many bytes. A shorter one is a part of many ids and words.
@@ -146,170 +142,4 @@ func (e *Eraser) record(ctx context.Context, findings []finding) error {
 		rows += place.Rows
 	}
 	return e.Nodes.All[0].FrontConn.Exec(ctx, fmt.Sprint("INSERT INTO erasures (rows) SETTINGS async_insert = 0, distributed_foreground_insert = 1 SELECT ", rows))
-}
-
-func (e *Eraser) find(ctx context.Context) (findings []finding, err error) {
-	for _, node := range e.Nodes.All {
-		if node.Down != nil {
-			return nil, fmt.Errorf("every node of the cluster must be up: %w", node.Down)
-		}
-		tables, err := e.tables(ctx, node)
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range tables {
-			f, err := e.search(ctx, node, t)
-			if err != nil {
-				return nil, fmt.Errorf("search %s on %s: %w", t.Name, node.Address, e.hide(err))
-			}
-			if len(f.places) > 0 {
-				findings = append(findings, f)
-			}
-		}
-	}
-	return findings, nil
-}
-
-// tables lists those of the schema's databases, and those in others that an insert reaches.
-// Sources come before what is computed from them on a schedule.
-func (e *Eraser) tables(ctx context.Context, node *nodes.Node) (tables []table, err error) {
-	var outside []struct {
-		Database string `ch:"database"`
-		Name     string `ch:"name"`
-	}
-	err = node.Conn.Select(ctx, &outside, `
-		SELECT database, name FROM system.tables
-		WHERE database NOT IN ($1, $2) AND concat(database, '.', name) IN (SELECT table FROM fed_tables)`, node.Database, node.Front)
-	var all catalog.Tables
-	read := func(databaseName string, names ...string) {
-		if err == nil {
-			var found catalog.Tables
-			found, err = catalog.Read(ctx, node.Server, databaseName, names...)
-			all = append(all, found...)
-		}
-	}
-	for _, name := range slices.Compact([]string{node.Database, node.Front}) {
-		read(name)
-	}
-	for _, t := range outside {
-		read(t.Database, t.Name)
-	}
-	for _, t := range all {
-		isOurs := strings.HasPrefix(t.Name, "schema_") || e.Value == "" && (strings.HasPrefix(t.Name, "setting_") || t.Name == "loader_attempts")
-		if sqlfiles.StoresData(t.Engine) && t.Engine != "Set" && !isOurs {
-			tables = append(tables, table{t})
-		}
-	}
-	slices.SortStableFunc(tables, func(a, b table) int { return writtenOnSchedule(a) - writtenOnSchedule(b) })
-	return tables, err
-}
-
-func writtenOnSchedule(t table) int {
-	if strings.HasSuffix(t.Engine, "ReplacingMergeTree") {
-		return 1
-	}
-	return 0
-}
-
-func (e *Eraser) search(ctx context.Context, node *nodes.Node, t table) (f finding, err error) {
-	f = finding{table: t, node: node}
-	columns := slices.DeleteFunc(slices.Clone(t.Columns), func(c catalog.Column) bool { return t.holdsValue(c) == "" })
-	if strings.HasPrefix(t.Engine, "Replicated") {
-		if err := node.Conn.Exec(ctx, "SYSTEM SYNC REPLICA "+t.id()+" LIGHTWEIGHT"); err != nil {
-			return f, err
-		}
-	}
-	var hasRows bool
-	if err := node.Conn.QueryRow(ctx, "SELECT count() > 0 FROM (SELECT 1 FROM "+t.id()+" LIMIT 1) SETTINGS apply_deleted_mask = 0").Scan(&hasRows); err != nil || !hasRows {
-		return f, err
-	}
-	// The exact test is dear even to plan, so a quick one picks its columns.
-	if e.Value != "" {
-		if columns, _, _, err = e.count(ctx, node, t, columns, mayHoldValue); err != nil {
-			return f, err
-		}
-	}
-	columns, counts, partitions, err := e.count(ctx, node, t, columns, t.holdsValue)
-	for i, c := range columns {
-		f.places = append(f.places, Place{Table: t.shownName(node), Column: c.Name, Rows: counts[i], Obstacle: t.obstacle(c)})
-	}
-	f.partitions = partitions
-	return f, err
-}
-
-// count returns the columns that pass a test in some row, in how many each does, and the partitions of those rows.
-func (e *Eraser) count(ctx context.Context, node *nodes.Node, t table, columns []catalog.Column, test func(catalog.Column) string) (
-	passed []catalog.Column, counts []uint64, partitions []string, err error,
-) {
-	if len(columns) == 0 {
-		return nil, nil, nil, nil
-	}
-	partition, tests := "''", make([]string, len(columns))
-	if strings.HasSuffix(t.Engine, "MergeTree") {
-		partition = "toString(_partition_id)"
-	}
-	for i, c := range columns {
-		tests[i] = test(c)
-	}
-	var all []uint64
-	// Rows that a DELETE has only hidden are still on disk.
-	err = node.Conn.QueryRow(e.context(ctx, node), fmt.Sprintf(`%s
-		SELECT sumForEach(_hits), groupUniqArrayIf(_place, has(_hits, 1))
-		FROM (SELECT CAST([%s], 'Array(UInt64)') AS _hits, %s AS _place FROM %s AS stored)
-		SETTINGS apply_deleted_mask = 0`,
-		e.with(), strings.Join(tests, ", "), partition, t.id())).Scan(&all, &partitions)
-	for i, count := range all {
-		if count > 0 {
-			passed, counts = append(passed, columns[i]), append(counts, count)
-		}
-	}
-	return passed, counts, partitions, err
-}
-
-func (t table) shownName(node *nodes.Node) string {
-	if t.Database == node.Database {
-		return t.Name
-	}
-	return t.Database + "." + t.Name
-}
-
-func (t table) obstacle(c catalog.Column) string {
-	switch _, ok := t.rewritten(c); {
-	case !strings.HasSuffix(t.Engine, "MergeTree"):
-		return "the engine " + t.Engine + " has no partitions to replace"
-	case !ok:
-		return "a column of this type cannot be rewritten"
-	case strings.HasPrefix(t.Name, "setting_") && strings.HasSuffix(t.Name, "_rules"):
-		return "a rule names it: delete that rule"
-	}
-	return ""
-}
-
-// merge adds up the shards. A replica counts only if it has more than the first.
-func merge(findings []finding) []Place {
-	type key struct{ table, column, obstacle string }
-	byShard := map[key]map[int]uint64{}
-	for _, f := range findings {
-		for _, p := range f.places {
-			k := key{p.Table, p.Column, p.Obstacle}
-			if byShard[k] == nil {
-				byShard[k] = map[int]uint64{}
-			}
-			byShard[k][f.node.Shard] = max(byShard[k][f.node.Shard], p.Rows)
-		}
-	}
-	var places []Place
-	for k, shards := range byShard {
-		place := Place{Table: k.table, Column: k.column, Obstacle: k.obstacle}
-		for rows := range maps.Values(shards) {
-			place.Rows += rows
-		}
-		places = append(places, place)
-	}
-	slices.SortFunc(places, func(a, b Place) int { return slices.Compare([]string{a.Table, a.Column}, []string{b.Table, b.Column}) })
-	return places
-}
-
-func stagingDatabase(node *nodes.Node) string {
-	return database.Identifier("skyhouse_erase_" + node.Database)
 }

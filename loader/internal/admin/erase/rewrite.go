@@ -167,3 +167,7 @@ func (e *Eraser) awaitOldParts(ctx context.Context) error {
 	}
 	return nil
 }
+
+func stagingDatabase(node *nodes.Node) string {
+	return database.Identifier("skyhouse_erase_" + node.Database)
+}
