@@ -5,6 +5,7 @@ package browser
 
 import (
 	"flag"
+	"fmt"
 	"html"
 	"os/exec"
 	"path/filepath"
@@ -32,6 +33,8 @@ func TestDashboard(t *testing.T) {
 	db := harness.SharedClickHouse(t).Database("obs_dw")
 	db.MustRun(t, "migrate", "up")
 	loadAnHour(t, db)
+	db.MustRun(t, "load", "--type", "jvm", harness.WriteFile(t, "jvm.jsonl", fmt.Appendf(nil,
+		`{"service":"pay::billing","metrics":[{"time":%d,"gc":[{"time":90}]},{"time":%d}]}`, time.Now().Add(-5*time.Minute).UnixMilli(), time.Now().UnixMilli())))
 	link := db.Scalar(t, "SELECT link FROM dashboard_link(url = ?)", "http://"+db.Server.HTTPAddr())
 
 	page := chromium(t, "--dump-dom", link)
