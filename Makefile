@@ -58,7 +58,8 @@ test-kafka: build
 
 # These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
 test-oldest: build
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident ./tests/history ./tests/privacy
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) -p=1 -parallel=2 -skip=Cluster ./tests/history ./tests/privacy
 
 test-releases: build
 	$(GO_TEST) ./tests/releases

@@ -9,7 +9,9 @@ import (
 // Refresh runs a refreshable view to its end.
 func (d *Database) Refresh(t testing.TB, view string) {
 	t.Helper()
-	d.Exec(t, "SYSTEM WAIT VIEW "+view) // A run that began earlier must not be taken for ours.
+	d.Exec(t, "SYSTEM START VIEW "+view)
+	// A run that began earlier must not be taken for ours, even if stopping the view cut it short.
+	_, _ = d.TryText("SYSTEM WAIT VIEW " + view)
 	d.Exec(t, "SYSTEM REFRESH VIEW "+view)
 	d.Exec(t, "SYSTEM WAIT VIEW "+view)
 }
