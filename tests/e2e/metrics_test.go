@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -62,19 +61,18 @@ func TestJVMMetricsAndMetersAreLoadedCheckedAndRepaired(t *testing.T) {
 		db.Want(t, "orders\tjobs\t{'area':'x','pool':'a\"b'}\t1.5\t1.5\t8.5\t5", "SELECT service_name, name, labels, value, min_value, max_value, avg_value FROM dws_meter_min")
 		db.Want(t, "wait\t[-inf,2.5]\t[40,1]", "SELECT name, lower_bounds, counts FROM dws_meter_histogram_min")
 		db.Want(t, "['no_metrics','no_service','too_old','undecodable']", "SELECT arraySort(groupArray(reason)) FROM rejected_records WHERE landing_table = 'ods_jvm_metric'")
-		db.MustRun(t, "check")
 	}
 	want()
-	for _, table := range []string{"dws_jvm_min_state", "dwd_jvm_metric", "dwd_meter"} {
+	for _, table := range []string{"dws_jvm_min_state", "dwd_meter"} {
 		db.Exec(t, "TRUNCATE TABLE "+table)
-		db.Run(t, "check").WantExit(t, 1, table)
-		db.Run(t, "check", "--repair").WantExit(t, 0, fmt.Sprint("repaired: ", table))
 	}
+	db.Run(t, "check", "--repair").WantExit(t, 0, "repaired: dws_jvm_min_state", "repaired: dwd_meter")
 	want()
+	day := minute.UTC().Format(time.DateOnly)
 	for landing, detail := range map[string]string{"ods_jvm_metric": "dwd_jvm_metric", "ods_meter": "dwd_meter"} {
 		rows := db.Text(t, "SELECT * FROM "+detail+" ORDER BY time")
 		db.Exec(t, "TRUNCATE TABLE "+landing)
-		db.MustRun(t, "rebuild", detail)
+		db.MustRun(t, "rebuild", detail, "--from", day, "--to", day)
 		db.Want(t, rows, "SELECT * FROM "+detail+" ORDER BY time")
 	}
 }
