@@ -59,13 +59,13 @@ test-kafka: build
 # These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
 test-oldest: build
 	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) -p=1 -parallel=2 -skip=Cluster ./tests/history ./tests/privacy
 
 test-releases: build
 	$(GO_TEST) ./tests/releases
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) -p=1 -parallel=2 -skip=Cluster ./tests/history ./tests/privacy
 
 test-replicas: build
-	$(GO_TEST) -parallel=2 ./tests/replicas
+	$(GO_TEST) -parallel=1 ./tests/replicas
 
 # It needs curl, mariadbd, prometheus and prometheus-alertmanager.
 test-recipes: build

@@ -74,7 +74,7 @@ func TestTwoReplicasUnderLoad(t *testing.T) {
 		folder.AddMigration(t, "ALTER TABLE dws_trace_app_min_state ADD COLUMN counted SimpleAggregateFunction(sum, UInt64)", "")
 		folder.Edit(t, "views/rollup/dws_trace_app_min_mv.sql", "count() AS", "count() AS counted, count() AS")
 		d.migrate(t, "--dir", folder.Dir)
-		d.on("rebuild", "dws_trace_app_min", "--cluster", harness.ClusterName).Run(t).WantExit(t, 0)
+		d.on("rebuild", "dws_trace_app_min", "--from", time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly), "--cluster", harness.ClusterName).Run(t).WantExit(t, 0)
 		for node := range d.Nodes {
 			d.local(node).Want(t, 1, "SELECT sum(counted) = sum(request_count) AND sum(counted) > 0 FROM dws_trace_app_min_state")
 		}
