@@ -18,7 +18,7 @@ func (b *bench) masks(ctx context.Context) error {
 			name  string
 			setup []string
 		}{
-			{"no rules", []string{"INSERT INTO setting_mask_rules SELECT * REPLACE (false AS enabled, now64(6) AS updated_at) FROM setting_mask_rules FINAL"}},
+			{"no masking", []string{"ALTER TABLE ods_trace_segment_mv MODIFY QUERY SELECT * FROM obs_dw.ods_trace_segment_inbox"}},
 			{"shipped", nil},
 			{"20 more, without hints", []string{`INSERT INTO setting_mask_rules (kind, pattern)
 				SELECT if(number % 2, 'tag', 'text'), concat('(?i)customer', toString(number), '[-_.]\\w+') FROM numbers(20)`}},
