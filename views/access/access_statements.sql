@@ -17,7 +17,7 @@ WITH
         ['SELECT, INSERT ON {}.loader_attempts'],
         arrayMap(
             name -> concat('SELECT ON {}.', name),
-            ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'fed_tables', 'schema_migrations']
+            ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'batch_counts', 'fed_tables', 'schema_migrations']
         )
     ) AS _for_loading,
     -- What the monitor's views read on the shards. It holds no trace, statement or log.

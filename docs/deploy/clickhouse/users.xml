@@ -24,6 +24,7 @@
                 <query>GRANT SELECT ON obs_dw.deduplication_windows</query>
                 <query>GRANT SELECT ON obs_dw.rejection_counts</query>
                 <query>GRANT SELECT ON obs_dw.landed_counts</query>
+                <query>GRANT SELECT ON obs_dw.batch_counts</query>
                 <query>GRANT SELECT ON obs_dw.schema_migrations</query>
             </grants>
         </skyhouse_loader>

@@ -65,6 +65,9 @@ func (c *checkCommand) results(ctx context.Context, db database.Config) (results
 				err = run.AwaitBatches(ctx)
 			}
 			if err == nil {
+				err = c.fillHoles(ctx, db, run)
+			}
+			if err == nil {
 				results, err = run.Tables(ctx)
 			}
 			return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"skyhouse/loader/internal/admin/repair"
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/ingest/batch"
 	"skyhouse/loader/internal/ingest/kafka"
 )
@@ -28,11 +28,22 @@ func withRepairs(ctx context.Context, db database.Config, brokers *kafka.Connect
 	run := &repair.Run{Nodes: set, Say: func(line string) { fmt.Println(line) }}
 	if brokers != nil {
 		run.Refill = func(ctx context.Context, table string) error {
-			at := slices.IndexFunc(batch.Targets, func(target batch.Target) bool { return target.Table == table })
-			return kafka.Refill(ctx, *brokers, db, batching, batch.Targets[at])
+			return kafka.Refill(ctx, *brokers, db, batching, batch.TargetOf(table))
+		}
+		run.Reread = func(ctx context.Context, table string, b ledger.Batch) (*database.Insert, error) {
+			records, err := kafka.Reread(ctx, *brokers, batching, batch.TargetOf(table), b)
+			return insertOf(records, b), err
 		}
 	}
 	return do(run)
+}
+
+// insertOf gives nil unless the records are those of the batch.
+func insertOf(records *batch.Buffer, b ledger.Batch) *database.Insert {
+	if records == nil || records.ID() != b.ID() {
+		return nil
+	}
+	return new(records.Insert("", time.Now(), nil))
 }
 
 // A mender repairs beside a loader, if the loader's user may. It does one job at a time, and a job that waits serves all who ask for it.
@@ -50,11 +61,14 @@ func newMender(ctx context.Context, db database.Config, brokers *kafka.Connectio
 }
 
 // Stalled does not wait for its turn, since a repair waits for the batch that it frees.
-func (m *mender) Stalled() {
+func (m *mender) Stalled(lone *batch.Buffer) {
 	if !m.stalled.Swap(true) {
 		m.jobs.Go(func() {
 			defer m.stalled.Store(false)
 			m.attempt(func(run *repair.Run) error {
+				run.Reread = func(_ context.Context, _ string, b ledger.Batch) (*database.Insert, error) {
+					return insertOf(lone, b), nil
+				}
 				_, err := run.Stalls(m.ctx)
 				return err
 			})

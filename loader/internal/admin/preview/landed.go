@@ -88,8 +88,12 @@ func (r *rehearsal) run(ctx context.Context, compare bool) (failure string, err 
 
 // takeSample numbers the rows of a query on the landing table from 0, in the table landed_sample of the copy.
 func (r *rehearsal) takeSample(ctx context.Context, query string) error {
+	engine := "MergeTree ORDER BY _number SETTINGS index_granularity = 256"
+	if r.after.entry != "" { // No mask has seen these rows.
+		engine = "Memory"
+	}
 	err := r.after.exec(ctx, `
-		CREATE TABLE landed_sample ENGINE = MergeTree ORDER BY _number AS
+		CREATE TABLE landed_sample ENGINE = `+engine+` AS
 		SELECT * REPLACE (now64(3) + INTERVAL 1 DAY AS not_after), row_number() OVER () - 1 AS _number FROM (`+query+")")
 	if err != nil {
 		return err
@@ -100,19 +104,20 @@ func (r *rehearsal) takeSample(ctx context.Context, query string) error {
 // notSetAside is the condition for the landed rows that are not known to break a view.
 func notSetAside(node *nodes.Node) string {
 	return fmt.Sprintf("(batch_id, kafka_partition, kafka_offset) NOT IN (SELECT batch_id, kafka_partition, kafka_offset FROM %s.ods_rejected WHERE reason = '%s')",
-		database.Identifier(node.Database), BreaksAView)
+		database.Identifier(node.Database), ledger.BreaksAView)
 }
 
 // feed gives a copy the records of the sample from first up to end, and reads the views that were asked for.
 func (r *rehearsal) feed(ctx context.Context, s *stage, first, end uint64) error {
 	var columns []string
-	for _, name := range s.copied.Find(s.Landing).ColumnNames("", "DEFAULT") {
+	entry := cmp.Or(s.entry, s.Landing)
+	for _, name := range s.copied.Find(entry).ColumnNames("", "DEFAULT") {
 		if slices.Contains(s.live.Find(s.Landing).ColumnNames("", "DEFAULT"), name) {
 			columns = append(columns, database.Identifier(name))
 		}
 	}
 	err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s.landed_sample WHERE _number >= %d AND _number < %d ORDER BY _number",
-		s.Landing, strings.Join(columns, ", "), r.after.copy.Name, first, end))
+		entry, strings.Join(columns, ", "), r.after.copy.Name, first, end))
 	for _, view := range s.alsoRead {
 		if err == nil {
 			if err = s.exec(ctx, "SELECT max(ignore(*)) FROM "+database.Identifier(view)+" SETTINGS max_execution_time = 10, timeout_overflow_mode = 'break'"); err != nil {

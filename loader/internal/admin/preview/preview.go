@@ -170,17 +170,21 @@ func (s *stage) runWith(ctx context.Context) error {
 	return s.exec(ctx, reloads...)
 }
 
+// receive puts records into a new table in memory, which has the columns of another and none of its constraints.
+func (s *stage) receive(ctx context.Context, table, like string, records database.Insert) error {
+	if err := s.exec(ctx, "CREATE TABLE "+table+" ENGINE = Memory AS SELECT * FROM "+database.Identifier(like)+" LIMIT 0"); err != nil {
+		return err
+	}
+	records.Table, records.Release = table, s.Node.Release()
+	return s.copy.Explain(records.Send(ctx, s.copy.Conn, s.Node.IsHTTP()))
+}
+
 // load inserts the sample. If SQL finds records too old, it starts over with each of those loaded at
 // the time that SQL finds in it. So the views run as they are, and Go needs no field of a record.
 func (s *stage) load(ctx context.Context) error {
 	inbox := database.Identifier(s.entry)
-	if err := s.exec(ctx, "CREATE TABLE preview_sample AS "+inbox+" ENGINE = Memory"); err != nil {
+	if err := s.receive(ctx, "preview_sample", s.entry, s.Sample); err != nil {
 		return err
-	}
-	insert := s.Sample
-	insert.Table, insert.Release = "preview_sample", s.Node.Release()
-	if err := insert.Send(ctx, s.copy.Conn, s.Node.IsHTTP()); err != nil {
-		return s.copy.Explain(err)
 	}
 	err := s.exec(ctx,
 		"INSERT INTO "+inbox+" SELECT * FROM preview_sample",

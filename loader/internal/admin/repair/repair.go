@@ -14,6 +14,7 @@ import (
 	"skyhouse/loader/internal/admin/health"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/common/backoff"
+	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/terminal"
 )
@@ -24,6 +25,8 @@ type Run struct {
 	Say   func(line string)
 	// Refill loads again from Kafka what is marked short for a landing table. It may be nil.
 	Refill func(ctx context.Context, landingTable string) error
+	// Reread gets the records of a batch from their source. It gives nil if that is out of reach.
+	Reread func(ctx context.Context, landingTable string, b ledger.Batch) (*database.Insert, error)
 	// Unattended leaves alone what a person should decide: older days, and the tables behind a DBA's own views.
 	Unattended bool
 	// Unrepaired is why the last table that could not be mended was not.

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,9 @@ import (
 	"skyhouse/loader/internal/common/ledger"
 )
 
-// Stalls sets aside the records on which unfinished batches keep failing, and returns how many batches those are. Their loaders then finish them.
+// Stalls frees the batches that keep failing although good records load, and returns how many those are.
+// Records that fail alone are set aside, and the loader sends the batch again. A landed batch that loads only in pieces
+// is ended, and the repair of the tables takes it from the landing table. A loader splits any other by itself.
 func (r *Run) Stalls(ctx context.Context) (freed int, err error) {
 	for _, landing := range ledger.LandingTables {
 		l := r.ledger(landing)
@@ -22,47 +25,124 @@ func (r *Run) Stalls(ctx context.Context) (freed int, err error) {
 			return freed, err
 		}
 		for _, b := range batches {
-			found, err := r.setAside(ctx, l, landing, b)
-			if err != nil {
+			s := &stall{Run: r, ledger: l, landing: landing, batch: b}
+			if err := s.examine(ctx); errors.Is(err, preview.ErrEveryRecord) {
+				r.say("batch %s waits, and no record is set aside: %v", b.ID(), err)
+			} else if err != nil {
 				return freed, fmt.Errorf("examine batch %s: %w", b.ID(), err)
 			}
-			freed += min(found, 1)
+			if s.isFreed {
+				freed++
+			}
 		}
 	}
 	return freed, nil
 }
 
-func (r *Run) setAside(ctx context.Context, l *ledger.Ledger, landing string, b ledger.Batch) (found int, err error) {
-	_, history, err := l.Read(ctx, b.Key(), 0)
-	if err != nil || history.Failures == 0 {
-		return 0, err
+// A stall is an unfinished batch under examination.
+type stall struct {
+	*Run
+	ledger  *ledger.Ledger
+	landing string
+	batch   ledger.Batch
+
+	history           ledger.History
+	derived, ownViews []string
+	isFreed           bool
+}
+
+// patientFailures is how often an insert must fail before that is taken for more than a busy moment.
+const patientFailures = 3
+
+func (s *stall) examine(ctx context.Context) (err error) {
+	if _, s.history, err = s.ledger.Read(ctx, s.batch.Key(), 0); err != nil || s.history.Failures == 0 || s.history.Withheld {
+		return err
 	}
-	derived, ownViews, err := derivedAndOwn(ctx, l)
+	if s.derived, s.ownViews, err = derivedAndOwn(ctx, s.ledger); err != nil {
+		return err
+	}
+	rows, err := s.ledger.Rows(ctx, s.batch.Key(), 0)
+	switch {
+	case err != nil, rows.Count == 0 && s.batch.Records() > 1:
+		return err
+	case rows.Count == 0:
+		return s.examineUnlanded(ctx)
+	}
+	needsPieces := s.history.TooDear >= patientFailures
+	for _, node := range s.shards() {
+		for d := (preview.Diagnosis{IsPartial: true}); d.IsPartial; {
+			if d, err = preview.Diagnose(ctx, preview.Case{Node: node, Landing: s.landing, Batch: s.batch.Key(), Without: s.ownViews}); err != nil {
+				return err
+			}
+			if err := s.setAside(ctx, node, d.Culprits); err != nil {
+				return err
+			}
+			needsPieces = needsPieces || d.NeedsPieces
+		}
+	}
+	// A record that was set aside just now may have been all that made it dear.
+	if !needsPieces || s.isFreed {
+		return nil
+	}
+	return s.leaveToRepair(ctx, uint64(len(rows.Landed)))
+}
+
+// setAside writes the rejections first, so that no loader leaves out a record that is not among the rejected.
+func (s *stall) setAside(ctx context.Context, node *nodes.Node, culprits []preview.Culprit) error {
+	for _, culprit := range culprits {
+		if err := reject(ctx, node, s.landing, s.batch.Key(), culprit); err != nil {
+			return err
+		}
+		s.say("set aside: partition %d offset %d of batch %s: %s", culprit.Partition, culprit.Offset, s.batch.ID(), culprit.Error)
+	}
+	// A repair that was interrupted may have left rejections that the ledger has not heard of.
+	var rejected []ledger.Position
+	err := node.Conn.Select(ctx, &rejected, `
+		SELECT toString(stream_id) AS stream_id, kafka_partition AS partition, kafka_offset AS offset FROM ods_rejected
+		WHERE loaded_at = fromUnixTimestamp64Milli(toInt64($1)) AND batch_id = $2 AND reason = $3`, s.batch.LoadedAt.UnixMilli(), s.batch.ID(), ledger.BreaksAView)
+	rejected = slices.DeleteFunc(rejected, func(p ledger.Position) bool { return slices.Contains(s.history.SetAside, p) })
+	if err != nil || len(rejected) == 0 {
+		return err
+	}
+	s.isFreed, s.history.SetAside = true, append(s.history.SetAside, rejected...)
+	verdict := ledger.Attempt{SetAside: rejected, MissedTables: s.derived, Error: "records were set aside as " + ledger.BreaksAView}
+	return s.ledger.Note(ctx, s.batch, verdict, ledger.Withdrawn)
+}
+
+// leaveToRepair ends a batch that the server cannot take in one insert. Smaller batches would count twice in the tables that have it.
+func (s *stall) leaveToRepair(ctx context.Context, landed uint64) error {
+	fed, err := s.ledger.FedTables(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	for _, node := range r.shards() {
-		culprits, err := preview.Culprits(ctx, node, landing, b.Key(), ownViews)
-		if err != nil {
-			return found, err
-		}
-		for _, culprit := range culprits {
-			if slices.Contains(history.SetAside, culprit.Position) {
-				continue
-			}
-			// The rejection comes first, so that no loader leaves out a record that is not among the rejected.
-			if err := reject(ctx, node, landing, b.Key(), culprit); err != nil {
-				return found, err
-			}
-			verdict := ledger.Attempt{SetAside: []ledger.Position{culprit.Position}, MissedTables: derived, Error: "a record was set aside: " + culprit.Error}
-			if err := l.Note(ctx, b, verdict, ledger.Withdrawn); err != nil {
-				return found, err
-			}
-			found++
-			r.say("set aside: partition %d offset %d of batch %s: %s", culprit.Partition, culprit.Offset, b.ID(), culprit.Error)
+	verdict := ledger.Attempt{Error: "it loads only in pieces, so the tables must take it from the landing table"}
+	for _, table := range fed {
+		if table.Name != s.landing {
+			verdict.MissedTables = append(verdict.MissedTables, table.Name)
 		}
 	}
-	return found, nil
+	if landed < s.batch.Records() {
+		verdict.Mark = ledger.Short
+	}
+	s.isFreed = true
+	s.say("batch %s is ended: %s", s.batch.ID(), verdict.Error)
+	return s.ledger.Note(ctx, s.batch, verdict, ledger.Done)
+}
+
+// examineUnlanded judges a batch of one record that fails before it lands. Its loader then rejects it.
+func (s *stall) examineUnlanded(ctx context.Context) error {
+	record, err := s.Reread(ctx, s.landing, s.batch)
+	if err != nil || record == nil {
+		return err
+	}
+	d, err := preview.Diagnose(ctx, preview.Case{Node: s.shards()[0], Landing: s.landing, Batch: s.batch.Key(), Without: s.ownViews, Unlanded: record})
+	if err != nil || len(d.Culprits) == 0 {
+		return err
+	}
+	s.isFreed = true
+	// The server's error may quote the record, which no mask has seen.
+	s.say("set aside: %s of batch %s, which fails before it lands", s.batch.Ranges[0], s.batch.ID())
+	return s.ledger.Note(ctx, s.batch, ledger.Attempt{Mark: ledger.Withheld}, ledger.Withdrawn)
 }
 
 // shards returns one node of each shard.
@@ -82,7 +162,7 @@ func reject(ctx context.Context, node *nodes.Node, landing string, b ledger.Key,
 		FROM `+landing+`
 		WHERE `+position+` AND (SELECT count() FROM ods_rejected WHERE `+position+`) = 0
 		LIMIT 1`,
-		b.LoadedAt.UnixMilli(), b.ID, culprit.Stream, culprit.Partition, culprit.Offset, landing, preview.BreaksAView, culprit.Error)
+		b.LoadedAt.UnixMilli(), b.ID, culprit.Stream, culprit.Partition, culprit.Offset, landing, ledger.BreaksAView, culprit.Error)
 }
 
 // removeSetAside deletes from the detail tables the records that they took before another table failed on them.
@@ -99,7 +179,7 @@ func (r *Run) removeSetAside(ctx context.Context) error {
 		err := node.Conn.Select(ctx, &strays, `
 			SELECT table, `+position+` FROM stored_records
 			WHERE table != 'ods_rejected' AND loaded_at IN (SELECT loaded_at FROM ods_rejected WHERE reason = $1)
-			  AND (`+position+`) IN (SELECT `+position+` FROM ods_rejected WHERE reason = $1)`, preview.BreaksAView)
+			  AND (`+position+`) IN (SELECT `+position+` FROM ods_rejected WHERE reason = $1)`, ledger.BreaksAView)
 		for _, s := range strays {
 			if err == nil {
 				err = node.Conn.Exec(ctx, "ALTER TABLE "+database.Identifier(s.Table)+" DELETE WHERE ("+position+") = (?, ?, ?, ?) SETTINGS mutations_sync = 1",

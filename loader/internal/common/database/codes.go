@@ -15,6 +15,7 @@ const (
 	UnknownTable               = 60
 	SyntaxError                = 62
 	UnknownDatabase            = 81
+	TimeoutExceeded            = 159
 	MemoryLimitExceeded        = 241
 	RequiredPassword           = 194
 	SettingConstraintViolation = 452
@@ -33,12 +34,17 @@ func Code(err error) int32 {
 // troubles are the codes that speak of the server's state, whatever rows it was given:
 // files and disks, time, connections, replicas, load and rights.
 var troubles = []int32{
-	74, 75, 76, 243, 159, 209, 210, 279, 164, 242, 244, 285, 286, 319, 999, 1000,
+	74, 75, 76, 243, TimeoutExceeded, 209, 210, 279, 164, 242, 244, 285, 286, 319, 999, 1000,
 	202, 203, MemoryLimitExceeded, 252, 394, 439, UnknownTable, UnknownDatabase, AccessDenied, AuthenticationFailed,
 }
 
 // IsAboutRows reports whether the server answered with an error that other rows might not have given.
 func IsAboutRows(err error) bool { return Code(err) != 0 && !slices.Contains(troubles, Code(err)) }
+
+// IsAboutSize reports whether the server answered with an error that fewer rows might not have given.
+func IsAboutSize(err error) bool {
+	return Code(err) == MemoryLimitExceeded || Code(err) == TimeoutExceeded
+}
 
 // Names reports whether a text from the server names a table or view, which it does after its database.
 func Names(text, name string) bool {

@@ -105,5 +105,17 @@ func (s OffsetSet) Skip(offset int64) int64 {
 	return offset
 }
 
+// Outside returns the parts of some offsets that are not in the set.
+func (s OffsetSet) Outside(offsets Offsets) (parts []Offsets) {
+	for first := s.Skip(offsets.First); first < offsets.End; first = s.Skip(parts[len(parts)-1].End) {
+		part := Offsets{first, offsets.End}
+		if next := slices.IndexFunc(s, func(o Offsets) bool { return o.First > first }); next >= 0 {
+			part.End = min(part.End, s[next].First)
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
 // Contains reports whether an offset is in the set.
 func (s OffsetSet) Contains(offset int64) bool { return s.Skip(offset) > offset }

@@ -32,9 +32,12 @@ type History struct {
 	TokensLost bool
 	// SetAside holds the records that have been found to break the batch.
 	SetAside []Position
+	// Withheld says that its only record breaks it before it lands.
+	Withheld bool
 	// Refills is how often it has been marked short.
-	Refills  uint64
-	Failures uint64
+	Refills uint64
+	// Failures counts the attempts that the server refused, and TooDear those of them that ran out of memory or time.
+	Failures, TooDear uint64
 }
 
 // Ended reports whether the batch needs no more attempts.
@@ -64,20 +67,22 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 				argMinIf(layout, started_at, begun),
 				groupUniqArrayIf(token_scheme, begun),
 				CAST(groupArrayArray(aside), 'Array(Tuple(stream_id String, partition Int32, offset Int64))'),
-				countIf(is_short),
-				countIf(state = 'failed')
+				countIf(mark = 'withheld') > 0,
+				countIf(mark = 'short'),
+				countIf(state = 'failed'),
+				countIf(mark = 'too_dear')
 			FROM
 			(
 				SELECT argMax(state, recorded_at) AS state, min(started_at) AS started_at, argMax(layout, recorded_at) AS layout,
 					argMax(token_scheme, recorded_at) AS token_scheme, any(arrayZip(set_aside.stream_id, set_aside.partition, set_aside.offset)) AS aside,
-					max(mark = 'short') AS is_short
+					max(mark) AS mark
 				FROM loader_attempts
 				WHERE `+ofBatch+` AND attempt_id != ?
 				GROUP BY attempt_id
 			)
 		) AS batch`, batch.arguments(ownAttempt)...,
 	).Scan(&serverTime, &g.Draining, &g.Paused, &g.HoldReason, &g.Layout, &g.TokenScheme, &g.OldestVersion, &g.Quorum, &g.StartedAt,
-		&h.Done, &h.Abandoned, &h.Begun, &h.BegunAt, &h.BegunLayout, &schemes, &h.SetAside, &h.Refills, &h.Failures)
+		&h.Done, &h.Abandoned, &h.Begun, &h.BegunAt, &h.BegunLayout, &schemes, &h.SetAside, &h.Withheld, &h.Refills, &h.Failures, &h.TooDear)
 	if err == nil {
 		l.clockOffset, l.servers = time.Until(serverTime), g.Servers
 		h.TokensLost = slices.ContainsFunc(schemes, func(scheme string) bool { return scheme != g.TokenScheme })

@@ -31,7 +31,7 @@ var LandingTables = []string{SegmentTable, LogTable, JVMTable, MeterTable}
 func Inbox(landingTable string) string { return landingTable + "_inbox" }
 
 // loaderReads are the views that a loader reads.
-var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "fed_tables"}
+var loaderReads = []string{"loader_gate", "unfinished_batches", "deduplication_windows", "rejection_counts", "landed_counts", "batch_counts", "fed_tables"}
 
 // Views are those without which the commands that load cannot work.
 var Views = func() []string {
@@ -87,7 +87,7 @@ type Attempt struct {
 	MissedTables []string
 }
 
-// A Mark says that not all records of a batch are in the tables, or that they are now.
+// A Mark says what is unusual about a batch. The comment of loader_attempts.mark explains each.
 type Mark string
 
 // The marks.
@@ -95,7 +95,13 @@ const (
 	Short    Mark = "short"
 	Refilled Mark = "refilled"
 	Gap      Mark = "gap"
+	Vacant   Mark = "vacant"
+	TooDear  Mark = "too_dear"
+	Withheld Mark = "withheld"
 )
+
+// BreaksAView is the reason for rejecting a record on which a built-in view or table fails.
+const BreaksAView = "breaks_a_view"
 
 // maxErrorBytes cuts off the query that ClickHouse quotes in an error.
 const maxErrorBytes = 2000
@@ -115,7 +121,8 @@ type Ledger struct {
 	clockOffset time.Duration
 	servers     Servers
 
-	lookout lookout
+	lookout   lookout
+	landmarks []Landmark
 }
 
 // New returns the ledger of a landing table.
@@ -142,6 +149,7 @@ func (l *Ledger) Record(ctx context.Context, batch Batch, attempt Attempt, state
 		_ = l.conn.QueryRow(ctx, "SELECT quorum FROM loader_gate").Scan(&l.servers.Quorum)
 	} else if state == Done {
 		l.lookout.pass(batch)
+		l.passLandmark(Landmark{batch.Key(), attempt.ID})
 	}
 	return err
 }

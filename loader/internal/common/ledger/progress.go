@@ -15,7 +15,7 @@ func (l *Ledger) Unfinished(ctx context.Context) ([]Batch, error) {
 // Short returns the finished batches of which some records must be read again.
 func (l *Ledger) Short(ctx context.Context) ([]Batch, error) {
 	return l.batches(ctx, `
-		SELECT loaded_at, batch_id FROM loader_attempts WHERE mark != '' AND landing_table = ?
+		SELECT loaded_at, batch_id FROM loader_attempts WHERE mark IN ('short', 'refilled', 'gap') AND landing_table = ?
 		GROUP BY loaded_at, batch_id HAVING argMax(mark, recorded_at) = 'short'`, l.table)
 }
 

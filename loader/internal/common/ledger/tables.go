@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
 )
 
 // Rows is what the tables have of a batch.
@@ -57,6 +60,17 @@ func (l *Ledger) Rejections(ctx context.Context, batch Key) (counts map[string]u
 	defer cancel()
 	err = l.conn.QueryRow(ctx, "SELECT sumMap(map(reason, records)) FROM rejection_counts WHERE "+ofBatch, batch.arguments()...).Scan(&counts)
 	return counts, err
+}
+
+// Lacking returns the built-in tables that surely lack some of a batch, and those that may.
+func (l *Ledger) Lacking(ctx context.Context, batch Batch) (surely, perhaps []string, err error) {
+	ctx, cancel := consistently(ctx, clickhouse.Settings{"log_comment": fmt.Sprint(batch.LoadedAt.UnixMilli())})
+	defer cancel()
+	err = l.conn.QueryRow(ctx, `
+		SELECT groupArrayIf(table, is_sure), groupArrayIf(table, NOT is_sure)
+		FROM (SELECT table, max(is_certain) AS is_sure FROM batch_counts GROUP BY table HAVING sum(found) < if(table = 'landing', ?, sum(wanted)))`,
+		batch.Records()).Scan(&surely, &perhaps)
+	return surely, perhaps, err
 }
 
 // A FedTable is a row of fed_tables.

@@ -59,9 +59,10 @@ type Buffer struct {
 	// Newest is the latest time of a record, in epoch milliseconds.
 	Newest int64
 
-	config  Config
-	decoder *decode.Decoder
-	rangeOf map[ledger.Partition]int
+	config    Config
+	restraint restraint
+	decoder   *decode.Decoder
+	rangeOf   map[ledger.Partition]int
 	// listed holds the partition of each range, and stays if the Batch is replaced.
 	listed []*ledger.Partition
 
@@ -83,7 +84,9 @@ func NewBuffer(config Config, target Target) (*Buffer, error) {
 func (b *Buffer) Rows() int { return len(b.rows) }
 
 // Full reports whether the batch has reached a limit.
-func (b *Buffer) Full() bool { return b.Rows() >= b.config.BatchRows || b.Bytes >= b.config.BatchBytes }
+func (b *Buffer) Full() bool {
+	return b.Rows() >= b.config.BatchRows || b.Bytes >= b.config.BatchBytes || b.restraint.stops(b.Rows(), b.Bytes)
+}
 
 // Fill is the share of the nearer limit that the batch has reached.
 func (b *Buffer) Fill() float64 {
@@ -163,11 +166,33 @@ func (b *Buffer) ForeignKeys(record []byte) []string { return b.decoder.ForeignK
 
 // SetAside marks records so that the views pass over them. They keep their place, since every attempt must send the same pieces to the same shards.
 func (b *Buffer) SetAside(positions []ledger.Position) {
+	isAside := setOf(positions)
 	for i := 0; i < len(b.rows) && len(positions) > 0; i++ {
-		if slices.Contains(positions, b.rows[i].Position) {
+		if isAside[b.rows[i].Position] {
 			b.rows[i].trouble = &problem{code: "set_aside"}
 		}
 	}
+}
+
+// Withhold has the only record rejected without its content, which cannot pass the masks or the landing table.
+func (b *Buffer) Withhold() {
+	b.rows[0].payloadEnd = b.rows[0].payloadStart
+	b.rows[0].trouble = &problem{code: ledger.BreaksAView, detail: "it fails before it lands, so only its source has it: see the error in loader_attempts"}
+}
+
+// Copy returns the batch in memory of its own.
+func (b *Buffer) Copy() *Buffer {
+	c := *b
+	c.Ranges, c.rows, c.payloads = slices.Clone(b.Ranges), slices.Clone(b.rows), slices.Clone(b.payloads)
+	return &c
+}
+
+func setOf(positions []ledger.Position) map[ledger.Position]bool {
+	set := map[ledger.Position]bool{}
+	for _, position := range positions {
+		set[position] = true
+	}
+	return set
 }
 
 // Reset empties the buffer and keeps its memory.

@@ -3,6 +3,7 @@ package batch
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"skyhouse/loader/internal/common/ledger"
@@ -26,6 +27,11 @@ var (
 // Targets lists them.
 var Targets = []Target{Segments, Logs, JVM, Meters}
 
+// TargetOf returns the target of a landing table.
+func TargetOf(table string) Target {
+	return Targets[slices.IndexFunc(Targets, func(target Target) bool { return target.Table == table })]
+}
+
 const maxBatchBytes = 1 << 30
 
 // Config holds the flags that every way of loading shares.
@@ -42,8 +48,8 @@ type Config struct {
 
 // A Mender works beside the loader, with the rights of an administrator.
 type Mender interface {
-	// Stalled says that a batch keeps failing.
-	Stalled()
+	// Stalled says that a batch keeps failing. lone is a copy of it if it has only one record, which may never have landed.
+	Stalled(lone *Buffer)
 	// Damaged says that the tables may disagree.
 	Damaged()
 }

@@ -53,10 +53,7 @@ func (b *Buffer) pieces(landed []ledger.Position) [][]row {
 	})
 	rows := b.rows
 	if len(landed) > 0 {
-		id, isLanded := b.ID(), map[ledger.Position]bool{}
-		for _, position := range landed {
-			isLanded[position] = true
-		}
+		id, isLanded := b.ID(), setOf(landed)
 		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
 			// That is the stream of a row which a rebuild has put back.
 			return isLanded[r.Position] || isLanded[ledger.Position{Stream: "rebuilt:" + id + ":" + r.topic, Partition: r.Partition, Offset: r.Offset}]

@@ -22,6 +22,7 @@ const (
 	wait    action = "wait"    // Make another after a pause.
 	yield   action = "yield"   // Drop it: the ledger does not count on it.
 	abandon action = "abandon" // Drop it, and tell the ledger so.
+	split   action = "split"   // Abandon it for smaller batches.
 	stop    action = "stop"    // Exit: only an operator can go on.
 )
 
@@ -96,10 +97,13 @@ func replay(f facts) verdict {
 	case own.BegunLayout != f.gate.Layout:
 		return verdict{stop, fmt.Sprintf("the shards were %q and are now %q (put them back to finish it)", own.BegunLayout, f.gate.Layout)}
 	// Without its token, the insert leaves out the records that have landed, so those must be known and final.
-	case f.tokenIsVoid() && own.Inserting:
+	case (f.tokenIsVoid() || f.isUnwieldy() && own.Count == 0) && own.Inserting:
 		return verdict{wait, "waiting until no earlier attempt can be inserting"}
 	case f.tokenIsVoid() && uint64(len(own.Landed)) < own.Count:
 		return verdict{stop, "the tables have forgotten its token, and its rows have left the landing table"}
+	// No table has any of it, so other batches can take its place. One that has landed, or has one record, is for the mender.
+	case f.isUnwieldy() && own.Count == 0 && f.now.Sub(own.LoadedAt) < rowsSurelyKept:
+		return verdict{split, "it keeps failing before it lands, so smaller batches take its place"}
 	}
 	return proceed(f)
 }

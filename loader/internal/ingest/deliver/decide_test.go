@@ -19,6 +19,7 @@ func TestDecide(t *testing.T) {
 		abandoned   = func(f *facts) { f.own.Abandoned = true }
 		hasRows     = func(f *facts) { f.own.Count, f.own.Landed = 2, make([]ledger.Position, 2) }
 		rowsExpired = func(f *facts) { f.own.Landed = nil }
+		manyRecords = func(f *facts) { f.records, f.own.LoadedAt = 2, now }
 		inserting   = func(f *facts) { f.own.Inserting = true }
 		tokensLost  = func(f *facts) { f.own.TokensLost = true }
 		recordsGone = func(f *facts) { f.obstacle = "expired from Kafka" }
@@ -88,6 +89,13 @@ func TestDecide(t *testing.T) {
 		{"a built-in view throws", []fact{begun, throws(6, "dwd_trace_sql_mv", 9)}, insert},
 		{"memory ran out in a DBA's view", []fact{begun, throws(241, "mine_mv", 1)}, insert},
 		{"it keeps running out there", []fact{begun, throws(241, "mine_mv", 5)}, skip},
+		{"it keeps running out before it lands", []fact{begun, manyRecords, throws(241, "ods_log_mv", 3)}, split},
+		{"a record may keep it from landing", []fact{begun, manyRecords, throws(469, "ods_log_mv", 3)}, split},
+		{"it may have killed the server, and may still land", []fact{begun, manyRecords, inserting, throws(0, "", 3)}, wait},
+		{"it has failed only once", []fact{begun, manyRecords, throws(241, "ods_log_mv", 1)}, insert},
+		{"smaller batches would count twice in the tables that have it", []fact{begun, manyRecords, hasRows, throws(241, "dwd_log_mv", 3)}, insert},
+		{"smaller batches would only make more parts", []fact{begun, manyRecords, throws(252, "ods_log_mv", 3)}, insert},
+		{"one record cannot be split", []fact{begun, throws(241, "ods_log_mv", 3)}, insert},
 		{"a finished batch lacks records: send those", []fact{done, refills, windowHasMoved}, insert},
 		{"but not under a hold", []fact{done, begun, refills, draining}, hold},
 

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"time"
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/ledger"
 	"skyhouse/loader/internal/common/metrics"
+	"skyhouse/loader/internal/ingest/batch"
 )
 
 // stalledAfter is the number of failures after which the mender is first asked to find the record that causes them.
@@ -51,8 +50,11 @@ func (d *delivery) run(ctx context.Context) (Rejections, error) {
 		}
 	}
 	d.attempt.Mark, d.attempt.MissedTables = d.outcome.Mark, d.outcome.MissedTables
-	if err := backoff.Forever(running, "ledger", func() error { return d.record(running, ledger.Done, d.outcome.Error) }); err != nil {
+	if err := backoff.Forever(running, "ledger", func() error { return d.end(running) }); err != nil {
 		return nil, err
+	}
+	if d.known.failures == 0 {
+		d.Buffer.Relax()
 	}
 	rejections, err := d.Ledger.Rejections(running, d.key)
 	if err != nil {
@@ -63,6 +65,14 @@ func (d *delivery) run(ctx context.Context) (Rejections, error) {
 	}
 	d.report(rejections)
 	return rejections, nil
+}
+
+// end marks the batch as done, but only in the database that took it.
+func (d *delivery) end(ctx context.Context) error {
+	if err := d.confirm(ctx, ledger.Landmark{Key: d.key, Attempt: d.attempt.ID}); err != nil {
+		return err
+	}
+	return d.record(ctx, ledger.Done, d.outcome.Error)
 }
 
 // judgeRefill marks a gap if the batch is still short.
@@ -77,6 +87,9 @@ func (d *delivery) judgeRefill(ctx context.Context) error {
 
 // try makes one attempt. It writes before it looks, as a holder or another loader does, so one always sees the other.
 func (d *delivery) try(ctx, running context.Context) error {
+	if err := d.confirm(running); err != nil {
+		return err
+	}
 	d.attempt = d.Ledger.Begin(rand.Uint64(), d.config.InsertTimeout)
 	if err := d.record(running, ledger.Open, ""); err != nil {
 		return err
@@ -115,6 +128,8 @@ func (d *delivery) assess(f facts) {
 	switch d.serversSince = f.gate.StartedAt; {
 	case f.tokenIsVoid():
 		d.damage = "ClickHouse was upgraded or converted, or forgot the token, while the batch was unfinished"
+	case f.own.Done && f.own.Failures > 0 && !f.refills:
+		d.damage = "the batch was ended for us, and may have to be taken from the landing table"
 	case len(f.own.SetAside) > 0:
 		d.damage = "a record was set aside after some tables had taken it"
 	case restarted, f.own.Begun && f.gate.StartedAt.After(f.own.BegunAt.Add(-time.Second)):
@@ -123,7 +138,9 @@ func (d *delivery) assess(f facts) {
 }
 
 func (d *delivery) insert(ctx context.Context, f facts, skips bool) error {
-	d.Buffer.SetAside(f.own.SetAside)
+	if d.Buffer.SetAside(f.own.SetAside); f.own.Withheld {
+		d.Buffer.Withhold()
+	}
 	statement := d.Buffer.Insert(d.Table, d.attempt.NotAfter, nil)
 	if f.tokenIsVoid() || f.refills {
 		// The tables may know the batch's own token. Two loaders that send the same rest have the same one.
@@ -135,14 +152,11 @@ func (d *delivery) insert(ctx context.Context, f facts, skips bool) error {
 	statement.SkipsViews = skips
 	start := time.Now()
 	err := statement.Send(ctx, d.inserts, d.overHTTP)
-	if err == nil && skips {
-		// Nothing tells if a built-in table failed by chance too. A second insert gives it another.
-		err = statement.Send(ctx, d.inserts, d.overHTTP)
-		d.noteSkipped(f)
-	}
-	// Without an answer the insert may still come, so the attempt stays open until its deadline.
-	if database.Code(err) != 0 {
-		d.fail(ctx, err)
+	if err != nil {
+		d.known.thrown = err
+		d.fail(ctx, err, database.Code(err) != 0)
+	} else if skips {
+		err = d.count(ctx, f)
 	}
 	if err != nil {
 		return fmt.Errorf("batch %s: %w", d.key.ID, err)
@@ -152,40 +166,23 @@ func (d *delivery) insert(ctx context.Context, f facts, skips bool) error {
 	return nil
 }
 
-func (d *delivery) fail(ctx context.Context, thrown error) {
-	_ = d.record(ctx, ledger.Failed, thrown.Error()) // If this fails too, the deadline ends the attempt.
-	d.known.thrown = thrown
-	if d.known.failures++; d.known.failures%(4*stalledAfter) == stalledAfter && d.config.Mender != nil {
-		d.config.Mender.Stalled()
+// fail leaves an attempt without an answer open until its deadline, since its insert may still come.
+func (d *delivery) fail(ctx context.Context, cause error, isAnswered bool) {
+	if d.known.failures++; database.IsAboutSize(cause) {
+		d.attempt.Mark = ledger.TooDear
+		d.Buffer.Spare()
+	}
+	if isAnswered {
+		_ = d.record(ctx, ledger.Failed, cause.Error()) // If this fails too, the deadline ends the attempt.
+	}
+	if d.known.failures%(2*stalledAfter) == stalledAfter && d.config.Mender != nil {
+		var lone *batch.Buffer
+		if d.Buffer.Rows() == 1 {
+			lone = d.Buffer.Copy()
+		}
+		d.config.Mender.Stalled(lone)
 	}
 }
-
-// noteSkipped marks all of the DBA's tables, since the server names only the first view that fails.
-func (d *delivery) noteSkipped(f facts) {
-	named := blamed(f.fed, f.thrown.Error())
-	var views, tables []string
-	for _, table := range f.fed {
-		if len(table.OwnViews) > 0 {
-			tables = append(tables, table.Name)
-		}
-		if slices.Contains(named, table.Name) {
-			views = append(views, table.OwnViews...)
-		}
-	}
-	what := "view " + strings.Join(slices.Compact(slices.Sorted(slices.Values(views))), ", ") + " failed"
-	if len(tables) > len(named) {
-		what += ", and perhaps others of your own"
-	}
-	cause, _, _ := strings.Cut(f.thrown.Error(), ": while executing")
-	d.outcome.MissedTables, d.outcome.Error = tables, what+": "+cause
-	slog.Error("a view of your own fails, so loading goes on without it: mend it, then run `skyhouse check --repair`", "batch", d.key.ID, "err", d.outcome.Error)
-	if time.Since(d.checkedSkipping) > checkSkippingEvery {
-		d.checkedSkipping, d.damage = time.Now(), "the errors of views were ignored"
-	}
-}
-
-// checkSkippingEvery spares the server a round of checks for each batch, while a view fails on all of them.
-const checkSkippingEvery = 10 * time.Minute
 
 func (d *delivery) waitWhileHeld(ctx context.Context, f facts) (err error) {
 	slog.Info("loading is held", "reason", f.gate.HoldReason)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"skyhouse/loader/internal/common/database"
 	"skyhouse/loader/internal/common/ledger"
 )
 
@@ -25,10 +26,16 @@ type facts struct {
 	obstacle string
 	// refills says that the batch is done and marked short, and its records have been read again.
 	refills bool
+	records uint64
 	// thrown is the error of our last insert, which has failed that many times. fed is read once it has.
 	thrown   error
 	failures int
 	fed      []ledger.FedTable
+}
+
+// isUnwieldy reports whether smaller batches might load where this one keeps failing. An insert without an answer may have killed the server.
+func (f facts) isUnwieldy() bool {
+	return f.records > 1 && f.failures >= stalledAfter && (database.IsAboutRows(f.thrown) || database.IsAboutSize(f.thrown) || database.Code(f.thrown) == 0)
 }
 
 // tokenIsVoid reports whether a table may take the batch again although it has it.
@@ -43,7 +50,7 @@ type standing struct {
 
 // look adds to what the writer knows. A new batch that meets nothing takes two queries.
 func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attempt, f facts) (_ facts, err error) {
-	f.recorded, f.own = attempt.Servers, standing{Key: b.Key()}
+	f.recorded, f.records, f.own = attempt.Servers, b.Records(), standing{Key: b.Key()}
 	// Under a hold the other views may be half replaced.
 	if f.gate, f.own.History, err = w.Ledger.Read(ctx, f.own.Key, attempt.ID); err != nil || f.gate.Holds(f.own.History) {
 		return f, err
@@ -67,7 +74,7 @@ func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attemp
 	if f.windows, err = w.Ledger.Windows(ctx, f.own.BegunAt); err != nil {
 		return f, err
 	}
-	if f.tokenIsVoid() || slices.ContainsFunc(f.rivals, standing.Unfinished) {
+	if f.tokenIsVoid() || f.isUnwieldy() || slices.ContainsFunc(f.rivals, standing.Unfinished) {
 		f.own.Rows, err = w.Ledger.Rows(ctx, f.own.Key, attempt.ID)
 	}
 	return f, err

@@ -40,8 +40,6 @@ type Writer struct {
 	config   batch.Config
 	// serversSince is when the servers had last been started, as of the last batch.
 	serversSince time.Time
-	// checkedSkipping is when the mender was last called because a view was skipped.
-	checkedSkipping time.Time
 }
 
 // Open connects, and waits until the schema is whole.
@@ -75,6 +73,15 @@ func (w *Writer) Deliver(ctx context.Context) (Rejections, error) {
 	return (&delivery{Writer: w}).run(ctx)
 }
 
+// confirm returns ledger.ErrForgotten, for good, if the database was restored or made again since the writer last looked.
+func (w *Writer) confirm(ctx context.Context, more ...ledger.Landmark) error {
+	err := w.Ledger.Confirm(ctx, more...)
+	if errors.Is(err, ledger.ErrForgotten) {
+		return backoff.Permanent(err)
+	}
+	return err
+}
+
 // stepBack acts on a verdict that lets nothing be inserted now. Its error tells backoff whether to try again.
 func (w *Writer) stepBack(ctx context.Context, b ledger.Batch, v verdict) error {
 	switch v.action {
@@ -83,6 +90,9 @@ func (w *Writer) stepBack(ctx context.Context, b ledger.Batch, v verdict) error 
 	case stop:
 		return backoff.Permanent(fmt.Errorf("batch %[1]s is unfinished and cannot be replayed: %[2]s. Some tables may have it and others not: "+
 			"run `skyhouse abandon %[1]s` and follow its advice", b.ID(), v.reason))
+	case split:
+		w.Buffer.Halve()
+		fallthrough
 	case abandon:
 		if err := w.Ledger.Note(ctx, b, ledger.Attempt{Error: v.reason}, ledger.Abandoned); err != nil {
 			return err

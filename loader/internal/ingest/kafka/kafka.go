@@ -114,7 +114,7 @@ func Run(ctx context.Context, config Config, db database.Config, batching batch.
 		case errors.Is(err, errCaughtUp):
 			slog.Info("caught up")
 			return nil
-		case errors.Is(err, errTopicChanged), errors.Is(err, errTruncated), errors.Is(err, deliver.ErrReadAnew):
+		case errors.Is(err, errTopicChanged), errors.Is(err, errTruncated), errors.Is(err, deliver.ErrReadAnew), errors.Is(err, ledger.ErrForgotten):
 			slog.Warn("joining the group again", "reason", err)
 		default:
 			return err

@@ -32,6 +32,8 @@ type assignment struct {
 	extents map[ledger.Partition]ledger.Offsets
 	starts  map[ledger.Partition]start
 	intents []ledger.Batch
+	// landmark was read before all else that comes from the ledger. If it goes, all that is void.
+	landmark ledger.Landmark
 }
 
 // A member is one seat in the consumer group. It never holds up a rebalance for an insert:
@@ -88,6 +90,10 @@ func (m *member) setJoined(joined bool) {
 
 // assign decides where to start each partition, from the same reading of the commits that finds the intents.
 func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+	landmark, err := backoff.Value(ctx, "ledger", func() (ledger.Landmark, error) { return m.lanes[0].Ledger.Newest(ctx) })
+	if err != nil {
+		return nil, err
+	}
 	committed, err := m.readCommits(ctx, m.group)
 	if err != nil {
 		return nil, err
@@ -100,7 +106,7 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 	if err != nil {
 		return nil, err
 	}
-	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, starts: starts, intents: wholeIntents(committed)}
+	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, starts: starts, intents: wholeIntents(committed), landmark: landmark}
 	for topic, numbers := range offsets {
 		for number := range numbers {
 			partition := m.streams.partition(topic, number)

@@ -3,7 +3,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"math"
 	"slices"
 	"time"
@@ -11,9 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/ledger"
-	"skyhouse/loader/internal/common/metrics"
 )
 
 // A start is where reading begins in a partition. It may safely be too low, since the ledger skips what is loaded.
@@ -130,25 +127,4 @@ func (s start) kafkaOffset() kgo.Offset {
 		return kgo.NewOffset().At(s.offset).WithEpoch(s.epoch - 1)
 	}
 	return kgo.NewOffset().At(s.offset)
-}
-
-// recordGap tells the ledger of the offsets in gone that were never loaded.
-func (w *worker) recordGap(ctx context.Context, c *cursor, gone ledger.Offsets) error {
-	for gone.First = c.loaded.Skip(gone.First); gone.First < gone.End; gone.First = c.loaded.Skip(gone.First) {
-		gap := ledger.Range{Partition: c.partition, Offsets: gone}
-		if next := slices.IndexFunc(c.loaded, func(o ledger.Offsets) bool { return o.First > gone.First }); next >= 0 {
-			gap.End = min(gap.End, c.loaded[next].First)
-		}
-		metrics.Skipped.WithLabelValues("expired").Add(float64(gap.End - gap.First))
-		slog.Error("offsets expired from Kafka before they were loaded", "topic", gap.Topic, "partition", gap.Number, "first", gap.First, "last", gap.End-1)
-		err := backoff.Forever(ctx, "ledger", func() error {
-			return w.Ledger.Note(ctx, ledger.Batch{LoadedAt: w.Ledger.Now(), Ranges: []ledger.Range{gap}},
-				ledger.Attempt{Mark: ledger.Gap, Error: "they expired from Kafka"}, ledger.Abandoned)
-		})
-		if err != nil {
-			return err
-		}
-		gone.First = gap.End
-	}
-	return nil
 }

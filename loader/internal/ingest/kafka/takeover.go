@@ -22,6 +22,7 @@ func (w *worker) adopt(ctx context.Context, a *assignment) error {
 		return nil
 	}
 	slog.Info("partitions assigned", "count", len(a.extents))
+	w.Ledger.Expect(a.landmark)
 	// A pause outlasts a rebalance, and reading starts again at the commits.
 	w.member.client.ResumeFetchPartitions(w.member.client.PauseFetchPartitions(nil))
 	// Kafka knows the batches that never reached ClickHouse, and the ledger those whose commits were reset.
@@ -58,6 +59,7 @@ func (w *worker) adopt(ctx context.Context, a *assignment) error {
 			return err
 		}
 		c.skipLoaded(extent.First)
+		c.told = c.next
 		w.cursors[partition] = c
 	}
 	return w.advance(ctx)
@@ -83,8 +85,7 @@ func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, e
 	if err != nil {
 		return "", err
 	}
-	starts := map[string]map[int32]kgo.Offset{}
-	open := map[ledger.Partition]ledger.Range{}
+	var readable []ledger.Range
 	for _, r := range b.Ranges {
 		partition := w.streams.partition(r.Topic, r.Number)
 		switch extent, exists := extents[partition]; {
@@ -99,28 +100,46 @@ func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, e
 				continue
 			}
 		}
+		readable = append(readable, r)
+	}
+	w.Buffer.Reset()
+	err = w.scan(ctx, readable, func(r ledger.Range, record *kgo.Record) error {
+		w.add(r.Partition, record)
+		return nil
+	})
+	if err == nil && obstacle == "" && w.Buffer.ID() != b.ID() {
+		obstacle = "compaction removed some of its records from Kafka, or an unclean leader election did"
+	}
+	return obstacle, err
+}
+
+// scan visits the records of ranges that Kafka has, one range to a partition, outside the group.
+func (w *worker) scan(ctx context.Context, ranges []ledger.Range, visit func(ledger.Range, *kgo.Record) error) error {
+	starts := map[string]map[int32]kgo.Offset{}
+	open := map[ledger.Partition]ledger.Range{}
+	for _, r := range ranges {
 		if starts[r.Topic] == nil {
 			starts[r.Topic] = map[int32]kgo.Offset{}
 		}
-		starts[r.Topic][r.Number], open[partition] = kgo.NewOffset().At(r.First), r
+		starts[r.Topic][r.Number], open[w.streams.partition(r.Topic, r.Number)] = kgo.NewOffset().At(r.First), r
 	}
 	client, err := kgo.NewClient(slices.Concat(w.options, []kgo.Opt{kgo.ConsumePartitions(starts), kgo.ConsumeResetOffset(kgo.NoResetOffset())})...)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer client.Close()
-
-	w.Buffer.Reset()
 	for len(open) > 0 {
 		fetches := client.PollFetches(ctx)
 		if err := fetches.Err(); err != nil {
-			return "", err
+			return err
 		}
 		for record := range fetches.RecordsAll() {
 			partition := w.streams.partition(record.Topic, record.Partition)
 			r, wanted := open[partition]
 			if wanted && record.Offset < r.End && (r.Epoch == 0 || record.LeaderEpoch < r.Epoch) {
-				w.add(r.Partition, record)
+				if err := visit(r, record); err != nil {
+					return err
+				}
 			}
 			if wanted && record.Offset >= r.End-1 {
 				delete(open, partition)
@@ -128,8 +147,5 @@ func (w *worker) reread(ctx context.Context, b ledger.Batch) (obstacle string, e
 			}
 		}
 	}
-	if obstacle == "" && w.Buffer.ID() != b.ID() {
-		obstacle = "compaction removed some of its records from Kafka, or an unclean leader election did"
-	}
-	return obstacle, nil
+	return nil
 }

@@ -20,8 +20,12 @@ import (
 	"skyhouse/loader/internal/ingest/deliver"
 )
 
-// idlePoll is how often a worker without records looks for a new assignment.
-const idlePoll = 100 * time.Millisecond
+const (
+	// idlePoll is how often a worker without records looks for a new assignment.
+	idlePoll = 100 * time.Millisecond
+	// confirmPeriod is how often it looks whether the database was restored.
+	confirmPeriod = 5 * time.Second
+)
 
 // A worker is a group member that gathers a batch, announces it, delivers it and advances.
 // Fetching goes on in the background, and the other workers decode while this one inserts.
@@ -36,6 +40,8 @@ type worker struct {
 	unread []fetched
 	// gatheredAt is when the last batch was closed.
 	gatheredAt time.Time
+	// confirmedAt is when the worker, having nothing to load, last looked whether the database was restored.
+	confirmedAt time.Time
 }
 
 // A cursor is a worker's place in one partition.
@@ -45,6 +51,7 @@ type cursor struct {
 	readThrough int64
 	epoch       int32
 	next        int64 // All before it is loaded, or in the batch.
+	told        int64 // The ledger accounts for all before it.
 	committed   int64
 	end         int64 // Of the partition, as last seen.
 	limit       int64
@@ -100,11 +107,25 @@ func (w *worker) gather(ctx context.Context) error {
 		case len(w.unread) > 0:
 		case !w.moved():
 			due = time.Now().Add(w.config.BatchWait)
+			if w.wasRestored(ctx) {
+				return ledger.ErrForgotten
+			}
 		case overdue: // Whatever still waits is not coming now.
 			return nil
 		}
 	}
 	return ctx.Err()
+}
+
+// wasRestored lets a quiet topic be loaded again too. An outage is for the next batch to report.
+func (w *worker) wasRestored(ctx context.Context) bool {
+	if w.assignment == nil || min(time.Since(w.gatheredAt), time.Since(w.confirmedAt)) < confirmPeriod {
+		return false
+	}
+	w.confirmedAt = time.Now()
+	ctx, cancel := context.WithTimeout(ctx, confirmPeriod)
+	defer cancel()
+	return errors.Is(w.Ledger.Confirm(ctx), ledger.ErrForgotten)
 }
 
 func (w *worker) fetch(ctx context.Context, wait time.Duration) error {
@@ -240,6 +261,9 @@ func (w *worker) atLimits() bool {
 }
 
 func (w *worker) flush(ctx context.Context) error {
+	if err := w.recordVacant(ctx); err != nil {
+		return err
+	}
 	if w.Buffer.Rows() > 0 {
 		w.Buffer.LoadedAt = w.Ledger.Now()
 		w.Buffer.Backlog, w.Buffer.LoadedThrough = w.backlog()

@@ -38,9 +38,9 @@ func (r *run) restore(ctx context.Context, rejected rejection) (record batch.Rec
 	return record, obstacle
 }
 
-// isIncomplete reports whether only the head of a record was kept, or a mask rule withheld it.
+// isIncomplete reports whether only the head of a record was kept, or nothing.
 func (r rejection) isIncomplete() bool {
-	return r.Reason == tooLarge || r.Reason == undecodable && r.Content == ""
+	return r.Reason == tooLarge || r.Reason != empty && r.Content == ""
 }
 
 // fetch gets the whole of an incomplete record.
