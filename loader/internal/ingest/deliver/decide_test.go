@@ -93,6 +93,7 @@ func TestDecide(t *testing.T) {
 		{"a record may keep it from landing", []fact{begun, manyRecords, throws(469, "ods_log_mv", 3)}, split},
 		{"it may have killed the server, and may still land", []fact{begun, manyRecords, inserting, throws(0, "", 3)}, wait},
 		{"it has failed only once", []fact{begun, manyRecords, throws(241, "ods_log_mv", 1)}, insert},
+		{"so did the batch that it was split from", []fact{begun, manyRecords, func(f *facts) { f.followsSplit = true }, throws(241, "ods_log_mv", 1)}, split},
 		{"smaller batches would count twice in the tables that have it", []fact{begun, manyRecords, hasRows, throws(241, "dwd_log_mv", 3)}, insert},
 		{"smaller batches would only make more parts", []fact{begun, manyRecords, throws(252, "ods_log_mv", 3)}, insert},
 		{"one record cannot be split", []fact{begun, throws(241, "ods_log_mv", 3)}, insert},

@@ -97,5 +97,13 @@ func (r refiller) fill(ctx context.Context, hole ledger.Range, kept int64) error
 			return err
 		}
 	}
-	return r.Ledger.NoteVacant(ctx, []ledger.Range{hole}, "a repair has loaded all that was to be had of them")
+	loaded, err := r.Ledger.Loaded(ctx, map[ledger.Partition]int64{hole.Partition: hole.First})
+	if err != nil {
+		return err
+	}
+	var vacant []ledger.Range
+	for _, offsets := range loaded[hole.Partition].Outside(ledger.Offsets{First: max(kept, hole.First), End: hole.End}) {
+		vacant = append(vacant, ledger.Range{Partition: hole.Partition, Offsets: offsets})
+	}
+	return r.Ledger.NoteVacant(ctx, vacant, noRecords+", or have landed already")
 }
