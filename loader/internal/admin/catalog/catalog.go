@@ -62,13 +62,6 @@ func (t Table) IsReplicated() bool { return strings.HasPrefix(t.Engine, "Replica
 // KeepsRows reports whether merges leave the rows as they were inserted.
 func (t Table) KeepsRows() bool { return strings.TrimPrefix(t.Engine, "Replicated") == "MergeTree" }
 
-// CreateStaging returns the statements that make a local table whose partitions can replace this one's.
-// It keeps the TTL, or the parts would never expire. But rows must stay until they are counted.
-func (t Table) CreateStaging(name string) []string {
-	create := sqltext.Of(t.Definition).Named(name).Unreplicated().WithSetting("non_replicated_deduplication_window", "0")
-	return []string{create.String(), "SYSTEM STOP TTL MERGES " + name}
-}
-
 // Target returns the table that a materialized view fills. Older servers name it only in the view's text.
 func (t Table) Target() (databaseName, name string) {
 	if t.Engine != "MaterializedView" {

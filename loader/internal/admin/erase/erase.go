@@ -18,6 +18,7 @@ import (
 
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/staging"
 )
 
 // A value has this many bytes. A shorter one is a part of many ids and words.
@@ -78,13 +79,10 @@ func (e *Eraser) with() string {
 func (e *Eraser) context(ctx context.Context, node *nodes.Node) context.Context {
 	value, _ := ext.NewTable("_erased", ext.Column("erased", "String")) // Its type is known.
 	_ = value.Append(e.Value)
-	return clickhouse.Context(ctx, clickhouse.WithExternalTable(value), clickhouse.WithSettings(node.Release().Known(clickhouse.Settings{
-		"enable_analyzer": 1, "async_insert": 0, "max_partitions_per_insert_block": 0, "max_execution_time": 0, "max_query_size": 16 << 20,
-		"alter_sync": 2, "use_query_cache": 0, "max_table_size_to_drop": 0, "max_partition_size_to_drop": 0, "final": 0,
-		"read_overflow_mode": "throw", "group_by_overflow_mode": "throw", "max_expanded_ast_elements": 10_000_000,
-		"short_circuit_function_evaluation": "force_enable", "output_format_json_escape_forward_slashes": 0,
-		"max_block_size": 8192, "log_queries": 0,
-	})))
+	return staging.Pinned(clickhouse.Context(ctx, clickhouse.WithExternalTable(value)), node.Release().Known(clickhouse.Settings{
+		"final": 0, "max_expanded_ast_elements": 10_000_000, "short_circuit_function_evaluation": "force_enable",
+		"output_format_json_escape_forward_slashes": 0, "max_block_size": 8192, "log_queries": 0,
+	}))
 }
 
 // hide keeps the value out of an error. ClickHouse quotes the constants of an expression that fails.
@@ -110,6 +108,7 @@ func (e *Eraser) Erase(ctx context.Context) (left []Place, err error) {
 	}
 	defer lock.Release()
 	ctx = lock.Context()
+	defer func() { err = lock.Explain(err) }()
 	for round := 0; ; round++ {
 		findings, err := e.find(ctx)
 		if err == nil && round == 0 {

@@ -2,15 +2,13 @@ package erase
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"time"
 
 	"skyhouse/loader/internal/admin/lease"
-	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/staging"
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/database"
 )
@@ -18,24 +16,17 @@ import (
 // oldPartsPatience allows for long queries, which keep the parts that they read.
 const oldPartsPatience = 16 * time.Minute
 
-func (e *Eraser) exec(ctx context.Context, node *nodes.Node, statements ...string) error {
-	for _, statement := range statements {
-		if err := node.Conn.Exec(e.context(ctx, node), statement); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rewrite replaces the partitions of a finding, each at one stroke. Under the lock, whatever is in the staging database was left by a killed run.
+// rewrite replaces the partitions of a finding.
 func (e *Eraser) rewrite(ctx context.Context, f finding) error {
-	staging, drop := stagingDatabase(f.node)+".staging_"+strings.ToLower(rand.Text()[:8]), "DROP DATABASE IF EXISTS "+stagingDatabase(f.node)+" SYNC"
-	defer func() { _ = e.exec(context.WithoutCancel(ctx), f.node, drop) }() // Or the next run does.
-	statements := append([]string{drop, "CREATE DATABASE " + stagingDatabase(f.node) + " ENGINE = Atomic"}, f.CreateStaging(staging)...)
-	// The deadline of its insert is long past.
-	err := e.exec(ctx, f.node, append(statements, "ALTER TABLE "+staging+" DROP CONSTRAINT IF EXISTS before_deadline")...)
+	staged := staging.For(f.node, f.Table)
+	defer staged.Close(ctx)
+	err := staged.Open(ctx)
+	if err == nil {
+		// The deadline of its insert is long past.
+		err = staging.Exec(ctx, f.node, "ALTER TABLE "+staged.ID()+" DROP CONSTRAINT IF EXISTS before_deadline")
+	}
 	for i := 0; i < len(f.partitions) && err == nil; i++ {
-		err = e.replace(ctx, f, staging, f.partitions[i])
+		err = e.replace(ctx, f, staged, f.partitions[i])
 	}
 	if err == nil {
 		e.Say("rewritten: " + f.shownName(f.node))
@@ -44,10 +35,10 @@ func (e *Eraser) rewrite(ctx context.Context, f finding) error {
 }
 
 // replace copies a partition while loaders run, and adds what they brought meanwhile under a hold.
-func (e *Eraser) replace(ctx context.Context, f finding, staging, partition string) error {
+func (e *Eraser) replace(ctx context.Context, f finding, staged *staging.Table, partition string) error {
 	within := "_partition_id = " + database.Literal(partition)
 	copyRows := func(ctx context.Context, where string) error {
-		return e.exec(ctx, f.node, f.copyStatement(staging, e.with(), where))
+		return f.node.Conn.Exec(e.context(ctx, f.node), f.copyStatement(staged.ID(), e.with(), where))
 	}
 	// The version changes if a row is added to those that are copied early.
 	early := "true"
@@ -61,7 +52,7 @@ func (e *Eraser) replace(ctx context.Context, f finding, staging, partition stri
 	var before, after uint64
 	err := f.node.Conn.QueryRow(ctx, version).Scan(&before)
 	if err == nil {
-		err = e.exec(ctx, f.node, "TRUNCATE TABLE "+staging)
+		err = staged.Clear(ctx)
 	}
 	if err == nil {
 		err = copyRows(ctx, within+" AND "+early)
@@ -77,54 +68,35 @@ func (e *Eraser) replace(ctx context.Context, f finding, staging, partition stri
 	defer hold.Release()
 	ctx = hold.Context()
 	if f.IsReplicated() {
-		err = e.exec(ctx, f.node, "SYSTEM SYNC REPLICA "+f.ID()+" LIGHTWEIGHT")
+		err = staging.Exec(ctx, f.node, "SYSTEM SYNC REPLICA "+f.ID()+" LIGHTWEIGHT")
 	}
 	if err == nil {
 		err = f.node.Conn.QueryRow(ctx, version).Scan(&after)
 	}
 	rest := within + " AND NOT " + early
 	if err == nil && after != before {
-		rest, err = within, e.exec(ctx, f.node, "TRUNCATE TABLE "+staging)
+		rest, err = within, staged.Clear(ctx)
 	}
 	if err == nil {
 		err = copyRows(ctx, rest)
 	}
 	if err == nil && f.KeepsRows() {
-		err = sameCounts(ctx, f, staging, within)
+		err = sameCounts(ctx, f, staged.ID(), within)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = staging.Commit(hold, staging.Swap{Table: staged, Replaced: []string{partition}})
 	}
-	return e.swap(ctx, f, staging, partition)
+	return hold.Explain(err)
 }
 
 // sameCounts is the last guard against a swap that loses rows.
-func sameCounts(ctx context.Context, f finding, staging, within string) error {
+func sameCounts(ctx context.Context, f finding, staged, within string) error {
 	var stored, copied uint64
-	err := f.node.Conn.QueryRow(ctx, "SELECT assumeNotNull((SELECT count() FROM "+f.ID()+" WHERE "+within+")), count() FROM "+staging).Scan(&stored, &copied)
+	err := f.node.Conn.QueryRow(ctx, "SELECT assumeNotNull((SELECT count() FROM "+f.ID()+" WHERE "+within+")), count() FROM "+staged).Scan(&stored, &copied)
 	if err == nil && copied < stored {
 		return fmt.Errorf("the copy has %d of %d rows, so nothing was replaced: run the same command again", copied, stored)
 	}
 	return err
-}
-
-// swap runs to its end, since an interrupt must not end the hold while the server is still swapping.
-func (e *Eraser) swap(ctx context.Context, f finding, staging, partition string) error {
-	var staged []string
-	if err := f.node.Conn.QueryRow(ctx, "SELECT groupUniqArray(toString(_partition_id)) FROM "+staging).Scan(&staged); err != nil {
-		return err
-	}
-	// A table that is partitioned by the value has its rows in another partition now.
-	replaced := "DROP PARTITION ID " + database.Literal(partition)
-	var commands []string
-	for _, id := range staged {
-		if id == partition {
-			replaced = fmt.Sprintf("REPLACE PARTITION ID %s FROM %s", database.Literal(id), staging)
-		} else {
-			commands = append(commands, fmt.Sprintf("ATTACH PARTITION ID %s FROM %s", database.Literal(id), staging))
-		}
-	}
-	return e.exec(context.WithoutCancel(ctx), f.node, "ALTER TABLE "+f.ID()+" "+strings.Join(append(commands, replaced), ", "))
 }
 
 // awaitOldParts also waits for those of a run that was interrupted. A swap gives the parts that it replaces no time of grace,
@@ -151,7 +123,7 @@ func (e *Eraser) awaitOldParts(ctx context.Context) error {
 			// An idle table cleans up only every few minutes.
 			for _, t := range tables {
 				id := database.Identifier(t.Database) + "." + database.Identifier(t.Name)
-				if err := e.exec(ctx, node, "SYSTEM START "+node.Release().PartCleaner()+" "+id); err != nil {
+				if err := staging.Exec(ctx, node, "SYSTEM START "+node.Release().PartCleaner()+" "+id); err != nil {
 					return err
 				}
 			}
@@ -161,8 +133,4 @@ func (e *Eraser) awaitOldParts(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func stagingDatabase(node *nodes.Node) string {
-	return database.Identifier("skyhouse_erase_" + node.Database)
 }

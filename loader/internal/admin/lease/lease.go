@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"skyhouse/loader/internal/admin/nodes"
@@ -21,7 +22,15 @@ const (
 	lifetime     = 15 * time.Second
 	renewEvery   = 2 * time.Second
 	pollInterval = 20 * time.Millisecond
+
+	// Assured is how long a lease lasts after Renew, with room to spare.
+	Assured = lifetime - 5*time.Second
 )
+
+// Thrown is the code of ClickHouse's throwIf.
+const Thrown = 395
+
+var errRanOut = errors.New("the lease in schema_leases ran out, as it could not be renewed in time")
 
 // Kind says whom a lease stops.
 type Kind string
@@ -54,9 +63,11 @@ type Lease struct {
 	nodes          []*nodes.Node
 	holder, reason string
 
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	renewer sync.WaitGroup
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
+	stopRenewing func()
+	runsOut      atomic.Bool
 
 	writing sync.Mutex // The latest row counts, so a renewal must not overtake a change.
 	kind    Kind
@@ -64,7 +75,7 @@ type Lease struct {
 
 func newLease(ctx context.Context, on []*nodes.Node, reason string) *Lease {
 	host, _ := os.Hostname()
-	l := &Lease{nodes: on, holder: fmt.Sprintf("%s:%d:%s", host, os.Getpid(), rand.Text()[:6]), reason: reason}
+	l := &Lease{nodes: on, holder: fmt.Sprintf("%s:%d:%s", host, os.Getpid(), rand.Text()[:6]), reason: reason, stopRenewing: func() {}}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
 	return l
 }
@@ -72,17 +83,44 @@ func newLease(ctx context.Context, on []*nodes.Node, reason string) *Lease {
 // Context ends when the lease is released or about to run out. Do the guarded work under it.
 func (l *Lease) Context() context.Context { return l.ctx }
 
+// Explain names the cause of a cancellation, such as an interrupt or the end of the lease.
+func (l *Lease) Explain(err error) error {
+	if errors.Is(err, context.Canceled) && l.ctx.Err() != nil {
+		return context.Cause(l.ctx)
+	}
+	return err
+}
+
 // Release ends the lease. If the server cannot be told, it runs out by itself.
 func (l *Lease) Release() {
 	l.cancel(nil)
-	l.renewer.Wait()
+	l.stopRenewing()
+	if l.runsOut.Load() {
+		return
+	}
 	if err := l.write("", 0); err != nil {
 		slog.Warn("lease not released, so it runs out by itself", "within", lifetime, "error", err)
 	}
 }
 
+// LetRunOut makes Release leave the lease to its expiry.
+func (l *Lease) LetRunOut() { l.runsOut.Store(true) }
+
+// Renew extends the lease. It fails if that has run out on any node, since others may have worked meanwhile.
+func (l *Lease) Renew() error {
+	err := l.writeIf("", lifetime, " WHERE NOT throwIf((SELECT count() FROM schema_leases FINAL WHERE holder = "+
+		database.Literal(l.holder)+" AND expires_at > now64(3) + 1) = 0)")
+	if database.Code(err) == Thrown {
+		l.cancel(errRanOut)
+		return errRanOut
+	}
+	return err
+}
+
 // write records the lease on every node. An empty kind keeps the present one.
-func (l *Lease) write(kind Kind, lasts time.Duration) error {
+func (l *Lease) write(kind Kind, lasts time.Duration) error { return l.writeIf(kind, lasts, "") }
+
+func (l *Lease) writeIf(kind Kind, lasts time.Duration, where string) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	if kind != "" {
@@ -93,28 +131,32 @@ func (l *Lease) write(kind Kind, lasts time.Duration) error {
 	defer cancel()
 	var failures []error
 	for _, node := range l.nodes {
-		if err := node.Conn.Exec(ctx, Statement(l.holder, l.kind, l.reason, lasts)); err != nil {
+		if err := node.Conn.Exec(ctx, Statement(l.holder, l.kind, l.reason, lasts)+where); err != nil {
 			failures = append(failures, fmt.Errorf("write to schema_leases on %s: %w", node.Address, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// keep renews a lease that was written at since.
+// keep renews a lease that was written at since. It goes on after an interrupt, for work that must run to its end.
 func (l *Lease) keep(since time.Time) {
 	const usable = lifetime - renewEvery
-	lost := time.AfterFunc(usable-time.Since(since), func() {
-		l.cancel(errors.New("the lease in schema_leases could not be renewed in time"))
-	})
-	l.renewer.Go(func() {
+	lost := time.AfterFunc(usable-time.Since(since), func() { l.cancel(errRanOut) })
+	kept, stop := context.WithCancel(context.Background())
+	var renewer sync.WaitGroup
+	l.stopRenewing = func() { stop(); renewer.Wait() }
+	renewer.Go(func() {
 		defer lost.Stop()
-		for sleep(l.ctx, renewEvery) == nil {
+		for sleep(kept, renewEvery) == nil {
 			began := time.Now()
-			if err := l.write("", lifetime); err != nil {
+			switch err := l.Renew(); {
+			case errors.Is(err, errRanOut):
+				return
+			case err != nil:
 				slog.Warn("lease not renewed", "error", err)
-				continue
+			default:
+				lost.Reset(usable - time.Since(began))
 			}
-			lost.Reset(usable - time.Since(began))
 		}
 	})
 }

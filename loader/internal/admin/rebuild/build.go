@@ -16,7 +16,7 @@ const (
 
 // begin empties the staging tables, for a reading of the source from its start.
 func (j *job) begin(ctx context.Context) (*bookmark, error) {
-	if err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.clear(ctx) }); err != nil {
+	if err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.staged.Clear(ctx) }); err != nil {
 		return nil, err
 	}
 	return newBookmark(ctx, j.front)

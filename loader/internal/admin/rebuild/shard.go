@@ -2,71 +2,39 @@ package rebuild
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/admin/staging"
 	"skyhouse/loader/internal/common/database"
 )
-
-// stagingPrefix starts the name of the database in which days are built, out of everybody's sight.
-const stagingPrefix = "skyhouse_rebuild_"
 
 // A shard builds its own part of the table, from its own part of the source.
 type shard struct {
 	*recipe
 	node    *nodes.Node
-	staging string
+	staged  *staging.Table
+	staging string // Its ID.
 }
 
-// pinned returns a context with all settings that the result rests on, whatever the user's profile says.
-func pinned(ctx context.Context) context.Context {
-	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
-		"enable_analyzer":                   1,
-		"async_insert":                      0,
-		"distributed_foreground_insert":     1,
-		"insert_allow_materialized_columns": 1,
-		"max_partitions_per_insert_block":   0,
-		"max_execution_time":                0,
-		"max_query_size":                    16 << 20,
-		"max_table_size_to_drop":            0,
-		"max_partition_size_to_drop":        0,
-		"alter_sync":                        2, // Loaders must not go on at a replica that has the old rows.
-		"use_query_cache":                   0,
-		"prefer_column_name_to_alias":       0,
-		"read_overflow_mode":                "throw",
-		"set_overflow_mode":                 "throw",
-		"group_by_overflow_mode":            "throw",
-	}))
-}
+func pinned(ctx context.Context) context.Context { return staging.Pinned(ctx, nil) }
 
 func (s *shard) exec(ctx context.Context, statements ...string) error {
-	for _, statement := range statements {
-		if err := s.node.Conn.Exec(pinned(ctx), statement); err != nil {
-			return err
-		}
-	}
-	return nil
+	return staging.Exec(ctx, s.node, statements...)
 }
 
-func (s *shard) stagingDatabase() string { return database.Identifier(stagingPrefix + s.database) }
-
-// open makes the staging table. Under the lock, whatever is in its database was left by a killed rebuild.
+// open makes the staging table.
 func (s *shard) open(ctx context.Context) error {
-	// A fresh name keeps out the inserts of a rebuild that was frozen and has lost the lock.
-	s.staging = s.stagingDatabase() + ".staging_" + strings.ToLower(rand.Text()[:8])
-	statements := append([]string{
-		"DROP DATABASE IF EXISTS " + s.stagingDatabase() + " SYNC",
-		"CREATE DATABASE " + s.stagingDatabase() + " ENGINE = Atomic",
-	}, s.target.CreateStaging(s.staging)...)
+	s.staged = staging.For(s.node, s.target.Table)
+	s.staging = s.staged.ID()
+	if err := s.staged.Open(ctx); err != nil {
+		return err
+	}
+	var statements []string
 	// A setting that was changed a moment ago is meant to count.
 	for _, view := range s.views() {
 		for _, used := range s.mentionedBy(view) {
@@ -79,13 +47,7 @@ func (s *shard) open(ctx context.Context) error {
 	return s.exec(ctx, statements...)
 }
 
-func (s *shard) close(ctx context.Context) {
-	if err := s.exec(context.WithoutCancel(ctx), "DROP DATABASE IF EXISTS "+s.stagingDatabase()+" SYNC"); err != nil {
-		slog.Warn("staging database not removed: the next rebuild does it", "database", stagingPrefix+s.database, "node", s.node.Address, "error", err)
-	}
-}
-
-func (s *shard) clear(ctx context.Context) error { return s.exec(ctx, "TRUNCATE TABLE "+s.staging) }
+func (s *shard) close(ctx context.Context) { s.staged.Close(ctx) }
 
 // sync fetches the parts that were written to other replicas.
 func (s *shard) sync(ctx context.Context) error {
@@ -198,47 +160,29 @@ func (s *shard) compare(ctx context.Context, days Days) (c comparison, err error
 	return c, err
 }
 
-// prepareSwap returns the statement that replaces each partition at one stroke. If a
-// partition holds other rows too, they are staged first, so loaders must be held.
-func (s *shard) prepareSwap(ctx context.Context, days Days, c comparison) (string, error) {
-	affected, filled := maps.Clone(c.present.partitions), c.built.partitions
-	maps.Copy(affected, filled)
-	if len(affected) == 0 {
-		return "", nil
+// prepareSwap names the partitions to replace. If one holds other rows too, they are staged first, so loaders must be held.
+func (s *shard) prepareSwap(ctx context.Context, days Days, c comparison) (swap staging.Swap, err error) {
+	affected := maps.Clone(c.present.partitions)
+	maps.Copy(affected, c.built.partitions)
+	if len(affected) > 0 && (days.minutes != "" || s.hasDays && !s.target.isPartitionedByDayOf(s.time)) {
+		err = s.stageOtherRows(ctx, days, affected)
 	}
-	if days.minutes != "" || s.hasDays && !s.target.isPartitionedByDayOf(s.time) {
-		if err := s.stageOtherRows(ctx, days, affected); err != nil {
-			return "", err
-		}
-		all, err := s.count(ctx, s.staging, Days{})
-		if err != nil {
-			return "", err
-		}
-		filled = all.partitions
-	}
-	var commands []string
-	for _, id := range slices.Sorted(maps.Keys(affected)) {
-		if filled[id] {
-			commands = append(commands, fmt.Sprintf("REPLACE PARTITION ID %s FROM %s", database.Literal(id), s.staging))
-		} else {
-			commands = append(commands, "DROP PARTITION ID "+database.Literal(id))
-		}
-	}
-	return "ALTER TABLE " + s.target.ID() + " " + strings.Join(commands, ", "), nil
+	return staging.Swap{Table: s.staged, Replaced: slices.Sorted(maps.Keys(affected))}, err
 }
 
 // stageOtherRows adds what some partitions of the target hold outside the days.
 // Parts are linked, so only those are written again that have rows within the days.
 func (s *shard) stageOtherRows(ctx context.Context, days Days, partitions map[string]bool) error {
-	others := s.staging + "_others"
-	statements := slices.Concat(
-		[]string{"DROP TABLE IF EXISTS " + others + " SYNC"},
-		s.target.CreateStaging(others),
-		attachments(others, s.target.ID(), partitions),
-		[]string{"ALTER TABLE " + others + " DELETE WHERE " + s.within(days) + " SETTINGS mutations_sync = 1"},
-		attachments(s.staging, others, partitions),
-	)
-	return s.exec(ctx, statements...)
+	others := staging.For(s.node, s.target.Table)
+	if err := others.Create(ctx); err != nil {
+		return err
+	}
+	return s.exec(ctx, slices.Concat(
+		attachments(others.ID(), s.target.ID(), partitions),
+		[]string{"ALTER TABLE " + others.ID() + " DELETE WHERE " + s.within(days) + " SETTINGS mutations_sync = 1"},
+		attachments(s.staging, others.ID(), partitions),
+		[]string{"DROP TABLE " + others.ID() + " SYNC"},
+	)...)
 }
 
 func attachments(to, from string, partitions map[string]bool) (statements []string) {

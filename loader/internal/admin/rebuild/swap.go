@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"skyhouse/loader/internal/admin/lease"
+	"skyhouse/loader/internal/admin/staging"
 	"skyhouse/loader/internal/common/database"
 )
 
@@ -50,9 +51,9 @@ func (j *job) replace(ctx context.Context, days Days) (Result, error) {
 		return Result{}, err
 	}
 	defer hold.Release()
-	result, err := j.finish(hold.Context(), days, mark, looksShort)
+	result, err := j.finish(hold, days, mark, looksShort)
 	result.Held = time.Since(heldAt)
-	return result, explain(hold.Context(), err)
+	return result, hold.Explain(err)
 }
 
 // staysEmpty reports whether the newest batches have nothing for the days either. Then no hold is needed.
@@ -65,11 +66,12 @@ func (j *job) staysEmpty(ctx context.Context, days Days, mark *bookmark) (bool, 
 		return true, err
 	}
 	// Those rows are from batches that may not have ended. All before them gave none.
-	return false, j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.clear(ctx) })
+	return false, j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.staged.Clear(ctx) })
 }
 
 // finish adds the last batches and swaps. Loaders are held.
-func (j *job) finish(ctx context.Context, days Days, mark *bookmark, looksShort bool) (Result, error) {
+func (j *job) finish(hold *lease.Lease, days Days, mark *bookmark, looksShort bool) (Result, error) {
+	ctx := hold.Context()
 	rest, err := mark.moveTo(ctx, always.through)
 	if err != nil {
 		return Result{}, err
@@ -82,7 +84,7 @@ func (j *job) finish(ctx context.Context, days Days, mark *bookmark, looksShort 
 		return Result{}, err
 	}
 	// Every shard must be ready before the first one changes.
-	swaps := make([]string, len(j.shards))
+	swaps := make([]staging.Swap, len(j.shards))
 	err = j.each(ctx, func(ctx context.Context, i int, s *shard) error {
 		err := s.refuseExpired(ctx, days)
 		if err == nil && looksShort {
@@ -103,22 +105,13 @@ func (j *job) finish(ctx context.Context, days Days, mark *bookmark, looksShort 
 		return Result{}, err
 	}
 
-	// An interrupt must not end the hold while the server is still swapping.
-	ctx = context.WithoutCancel(ctx)
-	err = j.each(ctx, func(_ context.Context, i int, s *shard) error {
-		if swaps[i] == "" {
-			return nil
-		}
-		return s.exec(ctx, swaps[i])
-	})
-	if err == nil {
-		err = j.record(ctx, days, comparisons)
+	if err = staging.Commit(hold, swaps...); err == nil {
+		err = j.record(context.WithoutCancel(ctx), days, comparisons)
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("swap %s in: %w. Each shard has the old rows or the new: run the rebuild again", days, err)
 	}
-	// Had this process been frozen until the hold ran out, the swap would have undone a batch.
-	return summarize(days, comparisons), mark.check(ctx)
+	return summarize(days, comparisons), nil
 }
 
 // add gives the table rows and takes none away, so it needs no hold.

@@ -1,0 +1,95 @@
+// Package staging replaces partitions of a table by rows that were written beside it, out of everybody's sight.
+// rebuild and erase differ only in where those rows come from.
+package staging
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"maps"
+	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"skyhouse/loader/internal/admin/catalog"
+	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/admin/sqltext"
+	"skyhouse/loader/internal/common/database"
+)
+
+// Pinned returns a context with all settings that staged rows rest on, whatever the user's profile says, and some more.
+func Pinned(ctx context.Context, more clickhouse.Settings) context.Context {
+	settings := clickhouse.Settings{
+		"enable_analyzer":                   1,
+		"async_insert":                      0,
+		"distributed_foreground_insert":     1,
+		"insert_allow_materialized_columns": 1,
+		"max_partitions_per_insert_block":   0,
+		"max_execution_time":                0,
+		"max_query_size":                    16 << 20,
+		"max_table_size_to_drop":            0,
+		"max_partition_size_to_drop":        0,
+		"alter_sync":                        2, // Loaders must not go on at a replica that has the old rows.
+		"use_query_cache":                   0,
+		"prefer_column_name_to_alias":       0,
+		"read_overflow_mode":                "throw",
+		"set_overflow_mode":                 "throw",
+		"group_by_overflow_mode":            "throw",
+	}
+	maps.Copy(settings, more)
+	return clickhouse.Context(ctx, clickhouse.WithSettings(settings))
+}
+
+// Exec runs statements in turn, under the pinned settings.
+func Exec(ctx context.Context, node *nodes.Node, statements ...string) error {
+	for _, statement := range statements {
+		if err := node.Conn.Exec(Pinned(ctx, nil), statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Table takes the new rows of a target on one node.
+type Table struct {
+	node           *nodes.Node
+	target         catalog.Table
+	database, name string
+}
+
+// For names a table. A fresh name keeps out the inserts of a run that was frozen and has lost the lock.
+func For(node *nodes.Node, target catalog.Table) *Table {
+	return &Table{node: node, target: target, database: "skyhouse_rebuild_" + node.Database, name: "staging_" + strings.ToLower(rand.Text()[:8])}
+}
+
+// ID is its quoted name with its database.
+func (t *Table) ID() string { return database.Identifier(t.database) + "." + t.name }
+
+// Open makes the first table of a run, and needs the schema lock. Under that, whatever is in the database was left by a killed run.
+func (t *Table) Open(ctx context.Context) error {
+	if err := Exec(ctx, t.node, t.dropDatabase(), "CREATE DATABASE "+database.Identifier(t.database)+" ENGINE = Atomic"); err != nil {
+		return err
+	}
+	return t.Create(ctx)
+}
+
+// Create makes a local table whose partitions can replace the target's.
+// It keeps the TTL, or the parts would never expire. But rows must stay until they are counted.
+func (t *Table) Create(ctx context.Context) error {
+	create := sqltext.Of(t.target.Definition).Named(t.ID()).Unreplicated().WithSetting("non_replicated_deduplication_window", "0")
+	return Exec(ctx, t.node, create.String(), "SYSTEM STOP TTL MERGES "+t.ID())
+}
+
+// Clear empties the table.
+func (t *Table) Clear(ctx context.Context) error { return Exec(ctx, t.node, "TRUNCATE TABLE "+t.ID()) }
+
+// Close drops all tables of the run, even after an interrupt.
+func (t *Table) Close(ctx context.Context) {
+	if err := Exec(context.WithoutCancel(ctx), t.node, t.dropDatabase()); err != nil {
+		slog.Warn("staging database not removed: the next rebuild or erasure does it", "database", t.database, "node", t.node.Address, "error", err)
+	}
+}
+
+func (t *Table) dropDatabase() string {
+	return "DROP DATABASE IF EXISTS " + database.Identifier(t.database) + " SYNC"
+}
