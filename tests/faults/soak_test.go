@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +24,13 @@ var (
 	soakSeed     = uint64(setting("SOAK_SEED", 1))
 	soakFaults   = setting("SOAK_FAULTS", 100)
 	soakReplicas = setting("SOAK_REPLICAS", 0) > 0
-	soakSegments = setting("SOAK_SEGMENTS", 1_000_000)
+	soakSegments = setting("SOAK_SEGMENTS", 500*soakFaults)
+	// soakKinds picks the faults whose names it matches.
+	soakKinds = regexp.MustCompile(os.Getenv("SOAK_KINDS"))
 )
+
+// trickle is enough segments to give every partition some.
+const trickle = 48
 
 func setting(variable string, otherwise int) int {
 	if n, err := strconv.Atoi(os.Getenv(variable)); err == nil {
@@ -36,6 +42,7 @@ func setting(variable string, otherwise int) int {
 // A soak keeps three loaders running and strikes them, or the servers, with one fault after another.
 type soak struct {
 	*rig
+	chores
 	random  *rand.Rand
 	loaders [3]*loader
 	sent    int
@@ -59,22 +66,29 @@ func TestSoak(t *testing.T) {
 		s.cluster = harness.NewClusterOf(t, 2, options, harness.Shard{Weight: 1, Replicas: []int{0, 1}})
 		db = s.cluster.Migrated(t)
 	} else {
-		db = harness.NewClickHouse(t, sandbox.ClickHouseOptions{}).Migrated(t)
+		backups := "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>"
+		db = harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: backups}).Migrated(t)
 	}
 	s.rig = newRigOn(t, db, harness.NewKafka(t), 12)
 	// Its edge is there before any poison brings it.
-	s.sendSegments(traffic.New("shop::poison").Segment())
+	s.sendCounted(traffic.New("shop::poison").Segment())
 	s.stored().Exec(t, "ALTER TABLE dwd_trace_sql ADD CONSTRAINT no_poison CHECK service_name != 'poison'")
 	for slot := range s.loaders {
 		s.replace(slot)
 	}
+	s.backUp()
 	// Shuffled, not drawn, so that every kind occurs.
 	deck := slices.Concat(
 		slices.Repeat([]string{"kill -9 of a loader"}, 8), slices.Repeat([]string{"connection cut"}, 7), slices.Repeat([]string{"loader frozen"}, 3),
-		slices.Repeat([]string{"SIGTERM", "view failing", "kill -9 of ClickHouse"}, 2), []string{"broker restart"},
+		slices.Repeat([]string{"SIGTERM", "view failing", "kill -9 of ClickHouse"}, 2), []string{"broker restart", "rebuild", "erasure", "new mask rule"},
 	)
 	if soakReplicas {
 		deck = append(deck, "kill -9 of the other replica", "kill -9 of ZooKeeper")
+	} else {
+		deck = append(deck, "restore")
+	}
+	if deck = slices.DeleteFunc(deck, func(fault string) bool { return !soakKinds.MatchString(fault) }); len(deck) == 0 {
+		t.Fatal("SOAK_KINDS matches no fault")
 	}
 	for n := range soakFaults {
 		if n%len(deck) == 0 {
@@ -100,20 +114,27 @@ func TestSoak(t *testing.T) {
 	s.judge()
 }
 
-func (s *soak) replace(slot int) { s.loaders[slot] = s.start("--batch-wait", "800ms") }
+// replace shortens the deadline of an insert, for which every hold waits after a loader was killed.
+func (s *soak) replace(slot int) {
+	s.loaders[slot] = s.start("--batch-wait", "800ms", "--insert-timeout", "10s")
+}
 
 func (s *soak) produce(count int) {
 	s.sends++
 	segments := slices.Collect(traffic.Generate(traffic.Options{Seed: soakSeed<<32 + s.sends, Count: count, Period: time.Minute}))
-	s.totals.Add(segments...)
-	s.kafka.ProduceSegments(s, s.topic, segments...)
-	s.sent += count
+	s.sendCounted(segments...)
+	s.sendMasked()
 	s.sendUnusable("duplicate", segments[s.random.IntN(count):][:1]...)
 	s.sendUnusable("duplicate", s.earlier...)
 	s.earlier = segments[:count/200]
 	s.sendUnusable("no_service", traffic.New("").Segment())
 	s.kafka.Produce(s, s.topic, []byte{0xff, 0xff})
 	s.unusable["undecodable"]++
+}
+
+func (s *soak) sendCounted(segments ...*traffic.Segment) {
+	s.sendSegments(segments...)
+	s.sent += len(segments)
 }
 
 func (s *soak) sendUnusable(reason string, segments ...*traffic.Segment) {
@@ -127,6 +148,14 @@ func (s *soak) stored() *harness.Database {
 		return s.cluster.Local(s.db, 0)
 	}
 	return s.db
+}
+
+// replicas gives the database that has the tables, on each replica.
+func (s *soak) replicas() []*harness.Database {
+	if soakReplicas {
+		return []*harness.Database{s.stored(), s.cluster.Local(s.db, 1)}
+	}
+	return []*harness.Database{s.db}
 }
 
 // catch sends one fault's share of the traffic, and more until the loader is held at the step.
@@ -143,7 +172,7 @@ func (s *soak) catch(slot int, step harness.Step) *harness.Trap {
 		case <-trap.Sprung():
 			return trap
 		case <-time.After(2 * time.Second):
-			s.produce(48)
+			s.produce(trickle)
 		}
 	}
 	s.Fatalf("loader %d did not come to the step %q", slot, step)
@@ -172,7 +201,7 @@ func (s *soak) strike(fault string, slot int, trap *harness.Trap) {
 	case "view failing":
 		mend := s.stored().BreakRollup(s)
 		trap.Cut()
-		s.produce(48)
+		s.produce(trickle)
 		s.awaitLogged("out_of_order")
 		mend()
 	case "kill -9 of ClickHouse":
@@ -196,12 +225,25 @@ func (s *soak) strike(fault string, slot int, trap *harness.Trap) {
 		s.kafka.Stop()
 		trap.Release()
 		harness.Must(s, s.kafka.Restart())
+	case "rebuild":
+		trap.Release()
+		s.rebuild()
+	case "erasure":
+		trap.Release()
+		s.erase()
+	case "new mask rule":
+		trap.Cut()
+		s.addRule()
+	case "restore":
+		// The trapped message was meant for the database that is lost.
+		s.restore([]func(){s.dropDatabase, s.emptyServer}[s.dealt[fault]%2])
+		trap.Release()
 	}
 }
 
 // awaitRepaired runs the checks only between rebuilds, from which they would take the CPU.
 func (s *soak) awaitRepaired() {
-	for deadline := time.Now().Add(40 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Second) {
+	for deadline := time.Now().Add(40 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Second) {
 		if s.stored().Int(s, "SELECT count() FROM schema_leases FINAL WHERE expires_at > now64(3)") == 0 && s.db.Run(s, "check").ExitCode == 0 {
 			break
 		}
@@ -235,14 +277,14 @@ func (s *soak) awaitLogged(text string) {
 
 // judge excuses nothing: whatever ClickHouse lost in a crash, the loaders must have repaired.
 func (s *soak) judge() {
-	databases := []*harness.Database{s.stored()}
+	databases := s.replicas()
 	if soakReplicas {
-		databases = append(databases, s.cluster.Local(s.db, 1))
 		databases[1].WaitFor(s, 0, "SELECT sum(queue_size + log_max_index + 1 - log_pointer) FROM system.replicas WHERE log_max_index > 0")
 	}
 	for _, db := range databases {
 		db.WantExact(s, s.totals, "ods_trace_segment")
-		landed := s.sent + 1
+		s.wantNoSecrets(db)
+		landed := s.sent
 		for reason, count := range s.unusable {
 			db.Want(s, count, "SELECT count() FROM ods_rejected WHERE reason = ?", reason)
 			landed += count
