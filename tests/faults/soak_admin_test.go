@@ -120,7 +120,11 @@ func word(n int) string {
 
 func (s *soak) rebuild() {
 	tables := []string{"dwd_trace_segment", "dwd_trace_sql", "dwd_trace_topology", "dws_trace_endpoint_min_state", "dws_trace_call_min_state"}
-	s.administer("rebuild", tables[s.random.IntN(len(tables))])
+	args := []string{"rebuild", tables[s.random.IntN(len(tables))]}
+	if soakReplicas {
+		args = append(args, "--cluster", harness.ClusterName)
+	}
+	s.administer(args...)
 }
 
 func (s *soak) wantNoSecrets(db *harness.Database) {
