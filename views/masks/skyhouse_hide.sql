@@ -1,6 +1,11 @@
 -- What stands in place of a secret: its hash if a rule with a key matches the subject, which is a tag's key or a whole match.
-CREATE FUNCTION skyhouse_hide AS (hidden, subject_kind, subject, masks) ->
-    arrayMap(
-        found_key -> if(found_key = '', '***', skyhouse_keyed_hash(hidden, found_key)),
-        [tupleElement(arrayFirst(hashing -> tupleElement(hashing, 1) = subject_kind AND match(subject, tupleElement(hashing, 2)), tupleElement(masks, 6)), 3)]
-    )[1]
+-- hashing is as skyhouse_hashing gives it.
+CREATE FUNCTION skyhouse_hide AS (hidden, subject, hashing) ->
+    if(
+        empty(tupleElement(hashing, 2)),
+        '***',
+        arrayMap(
+            found -> if(found = 0, '***', skyhouse_keyed_hash(hidden, tupleElement(hashing, 2)[found])),
+            [skyhouse_choose(subject, tupleElement(hashing, 1), length(tupleElement(hashing, 2)))]
+        )[1]
+    )

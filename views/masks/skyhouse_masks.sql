@@ -7,21 +7,24 @@ CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_ha
         -- 2. Any key of a tag.
         skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')),
         -- 3. Any text, with its context.
-        skyhouse_any_of(groupArrayIf(concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_kind = 'text')),
-        -- 4. A whole match, as three groups for each rule: before, the secret, after. Past 40 rules, contexts are masked too.
-        concat('^(?:', skyhouse_any_of(arrayPushBack(
-            groupArrayIf(40)(
-                arrayStringConcat(arrayMap(part -> concat('(', skyhouse_without_groups(part), ')'), [before, expression, after])),
-                concat(before, after) != ''
-            ),
-            '()((?s).*)()'
-        )), ')\\z'),
+        skyhouse_any_of(groupArrayIf(skyhouse_in_context(before, expression, after), rule_kind = 'text')),
+        -- 4. A whole match of a rule with a context, as two groups for each: before and after. Past 40 such rules, contexts are masked too.
+        concat('^', skyhouse_any_of(groupArrayIf(40)(
+            concat('(', skyhouse_without_groups(before), ')(?:', skyhouse_without_groups(expression), ')(', skyhouse_without_groups(after), ')'),
+            concat(before, after) != ''
+        )), '\\z'),
         -- 5. Any text that needs no context.
         skyhouse_any_of(groupArrayIf(expression, rule_kind = 'text' AND concat(before, after) = '')),
-        -- 6. The kind, pattern and key of each rule that hashes.
-        groupArrayIf((rule_kind, concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_hash_key), rule_hash_key != ''),
+        -- 6. The text rules that hash.
+        skyhouse_hashing(rule_kind = 'text', skyhouse_in_context(before, expression, after), rule_hash_key),
         -- 7. The fields of JSON to leave alone.
         kept_fields,
         -- 8. Any other hint.
-        skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint)))
+        skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint))),
+        -- 9. The tag rules that hash.
+        skyhouse_hashing(rule_kind = 'tag', skyhouse_in_context(before, expression, after), rule_hash_key),
+        -- 10. A chooser among the rules of 4.
+        skyhouse_chooser(groupArrayIf(40)(skyhouse_in_context(before, expression, after), concat(before, after) != '')),
+        -- 11. Whether each of those has a context after it.
+        groupArrayIf(40)(toUInt8(after != ''), concat(before, after) != '')
     )
