@@ -3,11 +3,11 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     dictGet('pipeline_settings', 'value', 'group_endpoint_ids') AS _masks_ids,
     -- Today's known names keep their place. The busiest new ones take what is left.
+    -- A join, because on ClickHouse 26.7 a materialized view with a union fails after DETACH and ATTACH.
     _past_the_cap AS (
         SELECT endpoint_key
         FROM
         (
-            -- Only the first half of a union sees the rows that are being inserted.
             SELECT service_key, skyhouse_endpoint_key(service_key, skyhouse_endpoint_group(name, '', _masks_ids)) AS endpoint_key, uses
             FROM
             (
@@ -17,11 +17,13 @@ WITH
                 GROUP BY service_key, name
             )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
-            UNION ALL
-            SELECT service_key, endpoint_key, toUInt64(0) AS uses FROM known_endpoints WHERE day = toDate(now(), 'UTC') AND rollup = 'endpoint'
-        )
+        ) AS arriving
+        FULL JOIN
+        (
+            SELECT service_key, endpoint_key, count() AS notes FROM known_endpoints WHERE day = toDate(now(), 'UTC') AND rollup = 'endpoint' GROUP BY service_key, endpoint_key
+        ) AS known USING (service_key, endpoint_key)
         GROUP BY service_key, endpoint_key
-        ORDER BY min(uses) > 0, sum(uses) DESC, endpoint_key
+        ORDER BY max(ifNull(notes, 0)) = 0, sum(ifNull(uses, 0)) DESC, endpoint_key
         LIMIT skyhouse_max_endpoints(), 1000000000 BY service_key
     ),
     arrayFlatten(span_list.refs) AS _refs,

@@ -44,25 +44,24 @@ WITH
         ) AS r ON r.table = concat(m.source_table, '_state') AND r.day = toDate(m.minute, 'UTC')
         WHERE NOT (is_sent AND d.confirmed_count = m.request_count AND d.confirmed_revision >= r.first_revision)
     )
-SELECT *
+SELECT kind, time, source_table, key, fields, request_count, revision, taken_up_at, checked_at, published_through
 FROM
 (
     SELECT
-        'message' AS kind, minute AS time, source_table, key, fields, request_count,
+        materialize('message') AS kind, minute AS time, source_table, key, fields, request_count,
         -- It must rise even if the clock was set back.
-        greatest(toUInt64(toUnixTimestamp64Milli(_started_at)), last_revision + 1) AS revision,
-        toDateTime64(0, 3) AS taken_up_at, toDateTime64(0, 3) AS checked_at, toDateTime64(0, 3) AS published_through
+        greatest(toUInt64(toUnixTimestamp64Milli(_started_at)), last_revision + 1) AS revision
     FROM unconfirmed
     -- After a restart the reader needs time to catch up.
     WHERE NOT is_sent OR (sent_at + _resend_seconds < _started_at AND uptime() >= _resend_seconds)
-
-    UNION ALL
-
+) AS messages
+-- The kinds differ, so this gives the rows of both sides. On ClickHouse 26.7 a union would fail after DETACH and ATTACH.
+FULL JOIN
+(
     SELECT
-        'check', looked_at.1, '', '', '', 0, 0,
-        looked_at.2, _started_at,
-        if(looked_at.1 IN (SELECT minute FROM unconfirmed), toDateTime64(0, 3), _settled_through)
+        materialize('check') AS kind, looked_at.1 AS time, looked_at.2 AS taken_up_at, materialize(_started_at) AS checked_at,
+        if(looked_at.1 IN (SELECT minute FROM unconfirmed), toDateTime64(0, 3), _settled_through) AS published_through
     FROM (SELECT arrayJoin(arrayZip(_minutes, _taken_up_at)) AS looked_at)
-)
+) AS checks USING (kind, time)
 SETTINGS join_use_nulls = 0, max_replica_delay_for_distributed_queries = 3
 COMMENT 'Sends the rows of closed minutes that are new, changed, rebuilt or overdue'

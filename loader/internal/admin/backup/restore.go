@@ -85,7 +85,8 @@ func restore(ctx context.Context, node *nodes.Node, source string) error {
 }
 
 // reload mends what RESTORE leaves: a dictionary may have loaded while its table was
-// still empty, and a materialized view with a UNION cannot run until it is made again.
+// still empty, and a DBA's materialized view with a UNION cannot run until it is made again.
+// Nor can the built-in ones in a backup of an older release.
 func reload(ctx context.Context, node *nodes.Node) error {
 	var statements []string
 	for _, databaseName := range slices.Compact([]string{node.Database, node.Front}) {
