@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"skyhouse/loader/internal/admin/migrate/snapshot"
@@ -14,31 +15,62 @@ import (
 // windowSeconds is as long as the ledger is kept, so that only the count of parts ends a window, as on one node.
 const windowSeconds = "2592000"
 
-// checkWindows refuses a view that would load a table in which a replayed batch counts twice.
-// A window of 0 passes: it says that repeats do no harm, as in rollup_minutes.
+// leastWindow holds one batch, as the view deduplication_windows counts. Loaders refuse a smaller one.
+const leastWindow = 10
+
+// checkWindows refuses a run that would leave a loaded table in which a replayed batch counts twice.
+// A table that the run neither changes nor starts to fill is for `skyhouse check` to report.
 func (o *objectPlan) checkWindows() {
 	if o.blocked() {
 		return
 	}
+	views, _ := o.future() // With those made by hand. The rehearsal reports a cycle.
 	loaded := map[string]bool{}
 	for _, name := range ledger.LandingTables {
 		loaded[name] = true
 	}
 	for before := 0; before != len(loaded); {
 		before = len(loaded)
-		for _, view := range o.wanted {
-			if _, table := view.SQL.Target(); table != "" && view.RunsOnInsert() && view.Uses(loaded) {
+		for _, view := range views {
+			if target, table := view.SQL.Target(); table != "" && (target == "" || target == o.Name) && view.RunsOnInsert() && view.Uses(loaded) {
 				loaded[table] = true
 			}
 		}
 	}
+	delete(loaded, "rollup_minutes") // It must see every attempt at a batch.
+	filledBy := map[string]string{}
 	for _, view := range o.apply {
 		_, name := view.SQL.Target()
-		table := o.tables.tablesAfter()[name]
-		if engine, _ := table.Engine(); loaded[name] && strings.HasSuffix(engine, "MergeTree") && table.Setting(sqlfiles.PlainWindow)+table.Setting(sqlfiles.ReplicatedWindow) == "" {
-			o.refuse("%s fills %s, where a retried batch would count twice: give that table SETTINGS %s = 20000", view.Path, name, sqlfiles.PlainWindow)
+		filledBy[name] = view.Path
+	}
+	after := o.tables.tablesAfter()
+	for _, name := range after.Names() {
+		setting, isEnough := o.windowOf(name, after[name])
+		if !loaded[name] || isEnough {
+			continue
+		}
+		if _, wasEnough := o.windowOf(name, o.Tables[name]); filledBy[name] != "" {
+			o.refuse("%s fills %s, where a retried batch would count twice: give that table SETTINGS %s = 20000", filledBy[name], name, setting)
+		} else if wasEnough {
+			o.refuse("a migration leaves %s without a deduplication window, so a retried batch would count twice: keep its %s at 20000", name, setting)
 		}
 	}
+}
+
+// windowOf names the setting that holds a table's window, and reports whether loaders would accept its value.
+// A rehearsal's copy is never replicated. On a replica, a migration that sets the plain window sets the replicated one.
+func (o *objectPlan) windowOf(name string, table sqltext.Statement) (setting string, isEnough bool) {
+	engine, _ := table.Engine()
+	liveEngine, _ := o.Tables[name].Engine()
+	live := o.Tables[name]
+	isReplicated := strings.HasPrefix(liveEngine, "Replicated") || liveEngine == "" && o.Node.Replicated
+	changesPlain := liveEngine != "" && table.Setting(sqlfiles.PlainWindow) != live.Setting(sqlfiles.PlainWindow)
+	setting = sqlfiles.PlainWindow
+	if isReplicated && !changesPlain && table.Setting(sqlfiles.ReplicatedWindow)+live.Setting(sqlfiles.ReplicatedWindow) != "" {
+		setting = sqlfiles.ReplicatedWindow
+	}
+	parts, _ := strconv.Atoi(strings.Trim(table.Setting(setting), "'"))
+	return setting, parts >= leastWindow || !strings.HasSuffix(engine, "MergeTree")
 }
 
 // keepTokensAsLong gives a table that was converted to a replicated one the window that it had. ClickHouse's default is an hour.

@@ -1,0 +1,30 @@
+package migrate
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"skyhouse/tests/harness"
+)
+
+func TestAWindowThatLoadersWouldRefuseIsRefusedFirst(t *testing.T) {
+	t.Parallel()
+	db := harness.SharedClickHouse(t).Migrated(t)
+	for _, files := range []map[string]string{
+		{"migrations/0001_w.up.sql": "ALTER TABLE dwd_log MODIFY SETTING non_replicated_deduplication_window = 0"},
+		{"migrations/0001_w.up.sql": "ALTER TABLE ods_meter RESET SETTING non_replicated_deduplication_window"},
+		{
+			"migrations/0001_w.up.sql": "CREATE TABLE IF NOT EXISTS mine (n UInt8) ENGINE = MergeTree ORDER BY n SETTINGS non_replicated_deduplication_window = 0",
+			"views/mine_mv.sql":        "CREATE MATERIALIZED VIEW mine_mv TO mine DEFINER = CURRENT_USER SQL SECURITY DEFINER AS SELECT 1 AS n FROM dwd_log",
+		},
+	} {
+		dir := t.TempDir()
+		for path, text := range files {
+			harness.Must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(path)), 0o755))
+			harness.Must(t, os.WriteFile(filepath.Join(dir, path), []byte(text), 0o644))
+		}
+		db.Run(t, "migrate", "up", "--dir", dir, "--allow-drop").WantExit(t, 1, "would count twice")
+		db.Want(t, 0, "SELECT count() FROM deduplication_windows WHERE batches = 0")
+	}
+}
