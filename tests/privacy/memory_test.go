@@ -14,7 +14,7 @@ func TestMaskingNeedsASmallMultipleOfItsInput(t *testing.T) {
 		const tokenBytes, multiple = 70, 18
 		db.Want(t, c.records*c.tokens, fmt.Sprintf(`
 			WITH assumeNotNull((SELECT masks FROM current_masks)) AS _masks
-			SELECT sum(countSubstrings(skyhouse_mask_json(payload, _masks), '***'))
+			SELECT sum(countSubstrings(if(skyhouse_has_hint(payload, _masks), skyhouse_mask_json(payload, _masks), payload), '***'))
 			FROM (
 				SELECT concat('{"text":', toJSONString(repeat(concat('{"token":"abc', toString(number), '","note":"', repeat('x', 32), '"},'), %d)), '}') AS payload
 				FROM numbers(%d)
