@@ -98,8 +98,7 @@ func (c *ClickHouse) Empty(t testing.TB) *Database {
 	return db
 }
 
-// firstMigration creates the functions while other tests wait. The 25.8 build from PyPI
-// reads their files for every query, and fails it if one is being written.
+// firstMigration creates the functions, which all databases of a server share, while other tests wait.
 var firstMigration sync.Once
 
 // Migrated gives a fresh database after `skyhouse migrate up` with the given flags.

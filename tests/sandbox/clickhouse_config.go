@@ -96,6 +96,10 @@ func (c *ClickHouse) writeConfig() error {
 		if err := settlePort("ClickHouse's replication", &c.interserverPort); err != nil {
 			return err
 		}
+		// Without this folder the server never counts its SQL functions as loaded, and looks again for each query.
+		if err := os.MkdirAll(filepath.Join(c.Dir, "data", "user_defined"), 0o700); err != nil {
+			return err
+		}
 		server += fmt.Sprintf(fullServerXML, html.EscapeString(c.Dir), c.interserverPort)
 	} else if _, err := os.Stat(filepath.Join(c.Dir, systemDatabasePath)); err != nil {
 		files[systemDatabasePath] = systemDatabaseSQL
