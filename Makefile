@@ -5,15 +5,19 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 LINT_VERSION := v2.15.0
 LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
-# Every build tag in use, so that tagged code is checked too.
-TAGS = $(shell grep -rh --include='*.go' '^//go:build' loader tests | cut -d' ' -f2- | tr -cs 'a-z0-9_' '\n' \
-	| grep -vxE 'linux|darwin|windows|unix|cgo|race|ignore' | sort -u | paste -sd, -)
+# Every build tag in use but the given one, so that no tag hides code from the linter or a test from its target.
+tags = $(shell grep -rh --include='*.go' '^//go:build' loader tests | cut -d' ' -f2- | tr -cs 'a-z0-9_' '\n' \
+	| grep -vxE 'linux|darwin|windows|unix|cgo|race|ignore$(if $1,|$1)' | sort -u | paste -sd, -)
 
-# Most tests wait on servers, so more of them run at once than there are cores.
-GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -vet=off -count=1 -parallel=6 -timeout=30m $(TESTFLAGS)
-UNDER_STRAIN := UnderLoad|UnderSteadyLoad|TestFaults
+# Each package belongs to one target. One that neither list names is run by test-ci.
+QUICK := skyhouse/loader/% $(addprefix skyhouse/tests/,e2e harness history incident inspect manual sandbox sql traffic)
+RELEASE := $(addprefix skyhouse/tests/,dist interop replicas)
+TESTED = $(or $(shell go list -e -tags='$(call tags,soak)' -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...),$(error go list found no tests))
 
-.PHONY: build install dist test test-admin test-faults test-cluster test-replicas test-releases test-oldest test-recipes test-dist test-kafka test-browser test-interop soak bench lint demo sandbox
+# Most tests wait on servers and timers, so more packages and tests run at once than there are cores.
+GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -tags='$(call tags,soak)' -vet=off -count=1 -p=3 -parallel=6 -timeout=50m $(TESTFLAGS)
+
+.PHONY: build install dist test test-ci test-release soak bench lint demo sandbox
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/skyhouse ./loader/cmd/skyhouse
@@ -36,49 +40,18 @@ dist:
 	done
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
-# SKYHOUSE_TEST_CLICKHOUSE chooses the server of any target: 26.7, 25.8 or the path of a clickhouse binary.
-# What is left out here is slow, or needs more programs.
+# docs/explanation/testing.md says what each target needs. A package runs a second time only on another server or broker.
 test: build
-	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' $$(go list ./... | grep -vE '/tests/(cluster|faults|migrate|rebuild|recipes|releases|replicas)')
+	$(GO_TEST) $(filter $(QUICK),$(TESTED))
 
-test-admin: build
-	$(GO_TEST) -skip='Cluster|$(UNDER_STRAIN)' ./tests/migrate ./tests/rebuild
+test-ci: build
+	$(GO_TEST) $(filter-out $(QUICK) $(RELEASE),$(TESTED))
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/e2e ./tests/incident ./tests/sql
 
-test-faults: build
-	$(GO_TEST) ./tests/faults
-	$(GO_TEST) -run='$(UNDER_STRAIN)' -skip=Cluster ./tests/migrate ./tests/rebuild
-
-test-cluster: build
-	$(GO_TEST) ./tests/cluster
-	$(GO_TEST) -run=Cluster ./tests/history ./tests/privacy ./tests/inspect ./tests/rebuild
-
-# The packages that use a broker, on Apache Kafka itself.
-test-kafka: build
-	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -p=1 ./tests/sandbox ./tests/e2e ./tests/faults ./tests/publish
-
-# These three need Python 3 with pip. The replicas also need Debian's package zookeeper.
-test-oldest: build
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) ./tests/sql ./tests/e2e ./tests/incident
-
-test-releases: build
-	$(GO_TEST) ./tests/releases
-	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) -p=1 -parallel=2 -skip=Cluster ./tests/history ./tests/privacy
-
-test-replicas: build
-	$(GO_TEST) -parallel=1 ./tests/replicas
-
-# It needs curl, mariadbd, prometheus and prometheus-alertmanager.
-test-recipes: build
-	$(GO_TEST) ./tests/recipes
-
-test-browser: build
-	$(GO_TEST) -tags=browser ./tests/browser
-
-test-interop: build
-	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -tags=interop -v ./tests/interop
-
-test-dist:
-	$(GO_TEST) -tags=dist -v ./tests/dist
+test-release: build
+	$(GO_TEST) -p=1 -parallel=1 $(filter $(RELEASE),$(TESTED))
+	SKYHOUSE_TEST_CLICKHOUSE=25.8 $(GO_TEST) -p=1 -parallel=2 ./tests/history ./tests/privacy
+	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -p=1 ./tests/e2e ./tests/faults ./tests/publish ./tests/sandbox
 
 soak: build
 	SKYHOUSE_TEST_KAFKA=apache $(GO_TEST) -tags=soak -v -timeout=4h -run=TestSoak ./tests/faults
@@ -88,8 +61,8 @@ bench: build
 
 lint: $(LINT)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags='$(TAGS)' ./...
-	$(LINT) run --allow-parallel-runners --build-tags='$(TAGS)' ./...
+	go vet -tags='$(call tags)' ./...
+	$(LINT) run --allow-parallel-runners --build-tags='$(call tags)' ./...
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

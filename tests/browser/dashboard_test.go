@@ -1,6 +1,6 @@
 //go:build browser
 
-// Package browser opens ClickHouse's /dashboard and /clickstack pages in headless Chromium. Run it with `make test-browser`.
+// Package browser opens ClickHouse's /dashboard and /clickstack pages in headless Chromium. Run it with `make test-ci`.
 package browser
 
 import (

@@ -1,7 +1,7 @@
 //go:build dist
 
 // Package dist tests `make install` and `make dist` on a clone of the latest commit.
-// Run it with `make test-dist`.
+// Run it with `make test-release`.
 package dist
 
 import (

@@ -1,19 +1,27 @@
 //go:build interop
 
 // Package interop runs a small shop under SkyWalking's own agents, and compares what Skyhouse
-// stores with what the services counted themselves. Run it with `make test-interop`.
+// stores with what the services counted themselves. Run it with `make test-release`.
 package interop
 
 import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"testing"
 
 	"skyhouse/tests/harness"
+	"skyhouse/tests/sandbox"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// The point is to meet the real programs, and the broker is one of them.
+	if err := os.Setenv(sandbox.KafkaVariable, "apache"); err != nil {
+		panic(err)
+	}
+	harness.Main(m)
+}
 
 // Every fifth order fails, on a table that does not exist.
 const checkouts, failures = 60, 12

@@ -10,32 +10,32 @@ import (
 )
 
 func TestHoursAlertsAndErasureOnReplicas(t *testing.T) {
-	d := newDeployment(t, 2, sandbox.ClickHouseOptions{}, shard(0, 1))
-	d.migrate(t)
+	d := harness.NewDeployment(t, 2, sandbox.ClickHouseOptions{}, harness.ShardOf(0, 1))
+	d.MigrateUp(t)
 	var segments []*traffic.Segment
 	for age := range 5 {
 		segments = append(segments, traffic.New("orders").At(time.Now().Add(-time.Duration(age)*time.Minute)).Endpoint("/fernleaf").SQL("SELECT 1", 5).Failed().Segment())
 	}
-	d.on("load", harness.WriteSegments(t, segments...)).Run(t).WantExit(t, 0)
+	d.OnAll("load", harness.WriteSegments(t, segments...)).Run(t).WantExit(t, 0)
 	first := 0
-	if d.front(0).Text(t, "SELECT toUInt8(is_ours) FROM publishing_turn") != "1" {
+	if d.FrontOn(0).Text(t, "SELECT toUInt8(is_ours) FROM publishing_turn") != "1" {
 		first = 1
 	}
-	d.front(first).RollHours(t)
-	d.front(first).Refresh(t, "alert_judge")
+	d.FrontOn(first).RollHours(t)
+	d.FrontOn(first).Refresh(t, "alert_judge")
 
-	d.on("erase", "fernleaf", "--yes").Run(t).WantExit(t, 0, "No table holds it")
+	d.OnAll("erase", "fernleaf", "--yes").Run(t).WantExit(t, 0, "No table holds it")
 	for node := range d.Nodes {
-		d.awaitFetched(t, node)
-		d.local(node).WantHoursEqualMinutes(t)
-		d.local(node).Want(t, "['/***']\t5", "SELECT groupUniqArray(endpoint_name), sum(request_count) FROM dws_trace_endpoint_hour")
+		d.AwaitFetched(t, node)
+		d.LocalOn(node).WantHoursEqualMinutes(t)
+		d.LocalOn(node).Want(t, "['/***']\t5", "SELECT groupUniqArray(endpoint_name), sum(request_count) FROM dws_trace_endpoint_hour")
 		// On a slow machine the load is five minutes old by now, which rightly raises the loader's alert.
-		d.local(node).Want(t, "service_sla\torders", "SELECT rule, name FROM alerts WHERE scope != 'loader'")
+		d.LocalOn(node).Want(t, "service_sla\torders", "SELECT rule, name FROM alerts WHERE scope != 'loader'")
 	}
 
 	t.Log("the other replica takes over")
 	d.Nodes[first].Kill()
-	survivor := d.front(1 - first)
+	survivor := d.FrontOn(1 - first)
 	survivor.WaitFor(t, 1, "SELECT toUInt8(is_ours) FROM publishing_turn")
 	survivor.Load(t, traffic.New("late").At(time.Now().Add(-3*time.Hour)).Segment())
 	survivor.Exec(t, "INSERT INTO setting_alert_rules (rule, scope, measure, threshold, enabled) VALUES ('service_sla', 'service', 'error_percent', 20, false)")
