@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,49 +10,116 @@ import (
 
 	"skyhouse/tests/harness"
 	"skyhouse/tests/sandbox"
-	"skyhouse/tests/traffic"
 )
 
-// TestUpgrade lets each released binary fill a database and leave a batch unfinished, and goes on with today's.
+// TestUpgrade lets each released binary write a database, commit metadata and a backup, and goes on with today's.
 func TestUpgrade(t *testing.T) {
 	t.Parallel()
 	for _, format := range harness.ReleasedFormats(t) {
 		t.Run("from format "+format, func(t *testing.T) {
-			// The first release runs on no older server.
-			kafka := harness.SharedKafka(t)
-			server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{Release: sandbox.Newest, OutboundBroker: kafka.Addr()})
-			db, topic := server.Missing(t), kafka.NewTopic(t, 2)
-			released := func(args ...string) harness.Command {
-				command := db.Command(args...)
-				command.Program = harness.ReleasedBinary(t, format)
-				return command
-			}
-			drain := []string{"run", "--drain", "--brokers", kafka.Addr(), "--topic", topic, "--group", topic, "--workers", "1"}
-			segments := slices.Collect(traffic.Generate(traffic.Options{Seed: 2, Count: 300}))
-
-			released("migrate", "up").Run(t).WantExit(t, 0)
-			kafka.ProduceSegments(t, topic, segments[:100]...)
-			released(drain...).Run(t).WantExit(t, 0)
-			kafka.ProduceSegments(t, topic, segments[100:200]...)
-			mend := db.BreakRollup(t)
-			loader := released(drain...).Start(t)
-			loader.WaitLog(t, harness.BrokenRollupError)
-			loader.Terminate(t)
-			mend()
-			db.Want(t, 1, "SELECT count() FROM unfinished_batches")
-
-			db.MustRun(t, "migrate", "up")
-			db.RollHours(t)
-			db.WantHoursEqualMinutes(t)
-			kafka.ProduceSegments(t, topic, segments[200:]...)
-			db.MustRun(t, drain...).WantExit(t, 0, "replaying an unfinished batch")
-
-			db.WantExact(t, harness.NewTotals(segments...))
-			db.Run(t, "migrate", "up").WantExit(t, 0, "nothing to do")
-			db.Run(t, "migrate", "status").WantExit(t, 0, "up to date")
-			wantSchema(t, schemaOf(t, server.Migrated(t)), db)
+			t.Parallel()
+			testUpgrade(t, format)
 		})
 	}
+}
+
+func testUpgrade(t *testing.T, format string) {
+	kafka := harness.SharedKafka(t)
+	options := sandbox.ClickHouseOptions{
+		Release:        sandbox.Newest, // The first release runs on no older server.
+		OutboundBroker: kafka.Addr(),
+		ServerXML:      "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>",
+	}
+	server := harness.NewClickHouse(t, options)
+	db, topic, otherTopic := server.Missing(t), kafka.NewTopic(t, 2), kafka.NewTopic(t, 1)
+	released := func(args ...string) harness.Command {
+		command := db.Command(args...)
+		command.Program = harness.ReleasedBinary(t, format)
+		return command
+	}
+	drain := func(broker, topic string) []string {
+		return []string{"run", "--drain", "--brokers", broker, "--topic", topic, "--group", topic, "--workers", "1", "--session-timeout", "6s"}
+	}
+	segments := harness.Generate(2, 400)
+	hasBackups := format != "1"
+
+	released("migrate", "up").Run(t).WantExit(t, 0)
+	kafka.ProduceSegments(t, topic, segments[:100]...)
+	released(drain(kafka.Addr(), topic)...).Run(t).WantExit(t, 0)
+	if hasBackups {
+		released("backup", "old").Run(t).WantExit(t, 0, "is backed up")
+	}
+
+	// One batch is known only to the commit metadata.
+	kafka.ProduceSegments(t, otherTopic, segments[300:350]...)
+	proxy := kafka.Proxy(t, nil)
+	trap := proxy.Trap(harness.IntentAnswer)
+	loader := released(drain(proxy.Addr(), otherTopic)...).Start(t)
+	trap.Wait(t)
+	loader.Kill()
+	trap.Cut()
+	intended := readIntent(t, kafka, otherTopic)
+	db.Want(t, 0, "SELECT count() FROM loader_attempts WHERE batch_id = ?", intended.Batch)
+
+	// Another has reached some of the tables.
+	kafka.ProduceSegments(t, topic, segments[100:200]...)
+	mend := db.BreakRollup(t)
+	loader = released(drain(kafka.Addr(), topic)...).Start(t)
+	loader.WaitLog(t, harness.BrokenRollupError)
+	loader.Terminate(t).WantExit(t, 1)
+	mend()
+	db.Want(t, 1, "SELECT count() FROM unfinished_batches")
+
+	db.MustRun(t, "migrate", "up")
+	db.RollHours(t)
+	db.WantHoursEqualMinutes(t)
+	kafka.ProduceSegments(t, topic, segments[200:300]...)
+	kafka.ProduceSegments(t, otherTopic, segments[350:]...)
+	db.MustRun(t, drain(kafka.Addr(), topic)...).WantExit(t, 0, "replaying an unfinished batch")
+	db.MustRun(t, drain(kafka.Addr(), otherTopic)...)
+	db.Want(t, intended.Records, "SELECT count() FROM ods_trace_segment WHERE batch_id = ? AND toUnixTimestamp64Milli(loaded_at) = ?", intended.Batch, intended.LoadedAt)
+
+	fresh := schemaOf(t, server.Migrated(t))
+	wantUpgraded := func(db *harness.Database) {
+		t.Helper()
+		db.WantExact(t, harness.NewTotals(segments...))
+		db.Run(t, "migrate", "up").WantExit(t, 0, "nothing to do")
+		db.Run(t, "migrate", "status").WantExit(t, 0, "up to date")
+		wantSchema(t, fresh, db)
+	}
+	wantUpgraded(db)
+	if !hasBackups {
+		return
+	}
+
+	server.Kill()
+	restored := harness.NewClickHouse(t, options).Database(db.Name)
+	restored.MustRun(t, "restore", "old")
+	restored.MustRun(t, "migrate", "up")
+	restored.WantExact(t, harness.NewTotals(segments[:100]...))
+	for _, topic := range []string{topic, otherTopic} {
+		restored.MustRun(t, drain(kafka.Addr(), topic)...)
+	}
+	wantUpgraded(restored)
+}
+
+// An intent is what a commit's metadata says of the next batch.
+type intent struct {
+	Batch    string `json:"batch"`
+	LoadedAt int64  `json:"loaded_at"`
+	Records  int    `json:"records"`
+}
+
+// readIntent is for a topic of one partition, and the group of its name.
+func readIntent(t *testing.T, kafka *harness.Kafka, topic string) (found intent) {
+	t.Helper()
+	commits, err := kafka.Admin(t).FetchOffsets(harness.Context(t), topic)
+	harness.Must(t, err)
+	metadata := commits[topic][0].Metadata
+	if err := json.Unmarshal([]byte(metadata), &found); err != nil || found.Records == 0 {
+		t.Fatalf("the metadata %q holds no intent: %v", metadata, err)
+	}
+	return found
 }
 
 // The first release's manual had people copy all the SQL, and number their migrations after ours.

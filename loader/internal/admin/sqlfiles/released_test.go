@@ -24,6 +24,7 @@ func TestManifestListsEveryReleasedFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		lines = append(lines, "# Format "+strings.TrimSuffix(filepath.Base(archive), ".tar.gz")+"\n")
 		for _, file := range files {
 			if line := file.Checksum() + " " + file.Path + "\n"; !slices.Contains(lines, line) {
 				lines = append(lines, line)
