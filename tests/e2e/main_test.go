@@ -17,6 +17,7 @@ func emptyWarehouse(t *testing.T) *harness.Database {
 	if reused == nil {
 		db := harness.SharedClickHouse(t).Database("reused")
 		db.MustRun(t, "migrate", "up")
+		db.StopSchedules()
 		reused = db
 	}
 	reused.Truncate(t)

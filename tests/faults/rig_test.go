@@ -15,6 +15,7 @@ import (
 )
 
 // spareDatabases saves most tests a migration, which costs more than they do. A nil is one yet to be made.
+// More would slow every test, since several shipped views read the definitions of all tables on the server.
 var spareDatabases = func() chan *harness.Database {
 	spare := make(chan *harness.Database, 4)
 	for range cap(spare) {
@@ -37,6 +38,7 @@ func borrowDatabase(t *testing.T) *harness.Database {
 		db = harness.SharedClickHouse(t).Database(harness.Name("faults"))
 		db.MustRun(t, "migrate", "up")
 	}
+	db.StopSchedules()
 	t.Cleanup(func() {
 		db.WaitFor(t, 0, "SELECT count() FROM system.processes WHERE current_database = currentDatabase() AND query_kind = 'Insert'")
 		for _, table := range db.Column(t, `SELECT DISTINCT table FROM system.parts

@@ -110,9 +110,6 @@ func (c *ClickHouse) Migrated(t testing.TB, flags ...string) *Database {
 		firstMigration.Do(migrate)
 	}
 	migrate()
-	// Each minute they would take CPU from the tests, which run them with Refresh. A folder may have switched them off.
-	for _, view := range []string{"alert_judge", "hour_roller"} {
-		_, _ = db.TryText("SYSTEM STOP VIEW " + view)
-	}
+	db.StopSchedules()
 	return db
 }

@@ -6,6 +6,13 @@ import (
 	"testing"
 )
 
+// StopSchedules stops the two views that would take CPU from the tests each minute. Tests run them with Refresh.
+func (d *Database) StopSchedules() {
+	for _, view := range []string{"alert_judge", "hour_roller"} {
+		_, _ = d.TryText("SYSTEM STOP VIEW " + view) // A folder may have switched it off.
+	}
+}
+
 // Refresh runs a refreshable view to its end.
 func (d *Database) Refresh(t testing.TB, view string) {
 	t.Helper()
