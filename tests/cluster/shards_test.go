@@ -39,8 +39,8 @@ func TestThreeShards(t *testing.T) {
 	})
 
 	harness.InTurn(t, "every view can be read", func(t *testing.T) {
-		for _, view := range d.Column(t, `SELECT name FROM system.tables WHERE database = currentDatabase()
-			AND engine = 'View' AND empty(parameterized_view_parameters) AND NOT match(name, '^(check|status)_')`) {
+		for _, view := range harness.Some(t, d.Column(t, `SELECT name FROM system.tables WHERE database = currentDatabase()
+			AND engine = 'View' AND empty(parameterized_view_parameters) AND NOT match(name, '^(check|status)_')`)) {
 			d.front(2).Exec(t, "SELECT * FROM "+view+" FORMAT Null")
 		}
 	})

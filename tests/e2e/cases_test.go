@@ -177,6 +177,7 @@ func checkFileCases(t *testing.T, db *harness.Database) {
 			db.Exec(t, "TRUNCATE TABLE dwd_trace_segment")
 			result := db.Run(t, "load", path)
 			if c.Refusal == "" {
+				result.WantExit(t, 0)
 				db.Want(t, 2, "SELECT count() FROM dwd_trace_segment WHERE has_error AND sql_span_count = 1 AND endpoint_name = 'GET:/café'")
 				return
 			}

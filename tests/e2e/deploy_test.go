@@ -52,8 +52,8 @@ func TestDeploymentExamples(t *testing.T) {
 	db.WaitFor(t, 0, "SELECT count() FROM unpublished_edges")
 
 	t.Run("the variables exist", func(t *testing.T) {
-		help := harness.Run(t, "run", "--help").Stdout
-		for _, variable := range regexp.MustCompile(`SKYHOUSE_\w+`).FindAllString(examples(t, "*.*"), -1) {
+		help := harness.Run(t, "run", "--help").WantExit(t, 0).Stdout
+		for _, variable := range harness.Some(t, regexp.MustCompile(`SKYHOUSE_\w+`).FindAllString(examples(t, "*.*"), -1)) {
 			if !strings.Contains(help, "($"+variable+")") {
 				t.Errorf("skyhouse run has no %s", variable)
 			}
@@ -67,7 +67,7 @@ func TestDeploymentExamples(t *testing.T) {
 			defer response.Body.Close()
 			metrics, err := io.ReadAll(response.Body)
 			harness.Must(t, err)
-			for _, match := range regexp.MustCompile(`[ (](skyhouse_\w+)`).FindAllStringSubmatch(examples(t, "alerts.yml"), -1) {
+			for _, match := range harness.Some(t, regexp.MustCompile(`[ (](skyhouse_\w+)`).FindAllStringSubmatch(examples(t, "alerts.yml"), -1)) {
 				if !strings.Contains(string(metrics), "# TYPE "+match[1]+" ") {
 					return fmt.Errorf("/metrics lacks %s", match[1])
 				}

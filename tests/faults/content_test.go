@@ -106,12 +106,17 @@ func TestAViewThatFailsOnEveryRecordSetsNoneAside(t *testing.T) {
 	r := newRig(t, 1)
 	r.send(5)
 	r.drain()
-	r.leaveUnfinished(3)
-	mend := r.breakTable()
-	r.db.Run(t, "check", "--repair")
+	batch := r.leaveUnfinished(3)
+	// A repair examines only a batch that has failed.
+	r.db.Want(t, 1, "SELECT count() > 0 FROM loader_attempts WHERE batch_id = ? AND state = 'failed'", batch)
+	mend := sync.OnceFunc(r.breakTable())
+	defer mend()
+	// The batch is too young to be a finding.
+	r.db.Run(t, "check", "--repair").WantExit(t, 0, "check_batch_unfinished")
 	mend()
 	r.db.Want(t, 0, "SELECT count() FROM rejected_records")
-	r.drain()
+	r.db.Want(t, batch, "SELECT batch_id FROM unfinished_batches")
+	r.drain().WantExit(t, 0, "replaying an unfinished batch")
 	r.wantExact()
 }
 

@@ -124,7 +124,7 @@ func TestAbandonABatchThatWasTriedUnderTwoFileNames(t *testing.T) {
 		harness.Must(t, os.Link(file, name))
 		process := r.db.Command("load", name).Start(t)
 		process.WaitLog(t, "out_of_order")
-		process.Terminate(t)
+		process.Terminate(t).WantExit(t, 1, "interrupted")
 	}
 	r.db.MustRun(t, "abandon", r.db.Scalar(t, "SELECT batch_id FROM unfinished_batches")).WantExit(t, 0, "10 of its 10 records")
 }

@@ -85,6 +85,7 @@ func TestOffsetsExpireUnderAnUnfinishedBatch(t *testing.T) {
 		if report.ExitCode == 0 {
 			break
 		}
+		report.WantExit(t, 1, "FOUND")
 		if round == 3 {
 			t.Fatalf("rebuilding does not end the findings:\n%s", report.Output())
 		}

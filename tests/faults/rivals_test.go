@@ -109,7 +109,7 @@ func TestOverlapTooOldToSettle(t *testing.T) {
 	r.db.Exec(t, "INSERT INTO loader_attempts SELECT * REPLACE (loaded_at - toIntervalDay(9) AS loaded_at) FROM loader_attempts")
 	r.db.Exec(t, "ALTER TABLE loader_attempts DELETE WHERE loaded_at > now() - toIntervalDay(1) SETTINGS mutations_sync = 2")
 	r.db.Run(t, "load", file).WantExit(t, 1, "whose rows may have expired")
-	for _, batch := range r.db.Column(t, "SELECT batch_id FROM unfinished_batches") {
+	for _, batch := range harness.Some(t, r.db.Column(t, "SELECT batch_id FROM unfinished_batches")) {
 		r.db.MustRun(t, "abandon", batch)
 	}
 	r.db.MustRun(t, "load", file)

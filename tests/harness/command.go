@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +17,7 @@ import (
 	"skyhouse/tests/sandbox"
 )
 
-// Command is one run of the skyhouse binary. It inherits no SKYHOUSE_* variable.
+// Command is one run of the skyhouse binary. It inherits no SKYHOUSE_* variable. If it crashes, the test fails.
 type Command struct {
 	Args []string
 	// Env adds variables, as NAME=value.
@@ -95,9 +96,18 @@ func (c Command) start(t testing.TB) *Process {
 	var err error
 	p.Process, err = sandbox.StartProcess(cmd)
 	Must(t, err)
-	t.Cleanup(p.Kill)
+	t.Cleanup(func() {
+		p.Kill()
+		if log := p.stderr.String(); goCrash.MatchString(log) {
+			t.Errorf("%s crashed:\n%.8000s", p.title, log[goCrash.FindStringIndex(log)[0]:])
+		}
+	})
 	return p
 }
+
+// goCrash begins what a Go program prints as it crashes. Its exit code cannot tell: 2 also means wrong use,
+// and nobody asks for the code of a loader that the test kills.
+var goCrash = regexp.MustCompile(`(?m)^(panic|fatal error|SIG[A-Z]+): `)
 
 // Process is a running command. It also has PID, Signal, Kill, Running and Done.
 type Process struct {

@@ -102,6 +102,15 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Some fails the test if the list is empty, since a loop over it would check nothing.
+func Some[T any](t testing.TB, list []T) []T {
+	t.Helper()
+	if len(list) == 0 {
+		t.Fatal("found nothing to check")
+	}
+	return list
+}
+
 // WriteFile writes a file into a temporary folder and gives its path.
 func WriteFile(t testing.TB, name string, content []byte) string {
 	t.Helper()

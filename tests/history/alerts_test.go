@@ -150,7 +150,7 @@ func TestThePagesRun(t *testing.T) {
 	db := harness.SharedClickHouse(t).Migrated(t)
 	db.Load(t, harness.Generate(1, 50)...)
 	for _, page := range []string{"alert.md", "keep-history.md", "load-jvm-metrics.md"} {
-		for _, statement := range harness.ReadPage(t, "docs/how-to/"+page).Statements() {
+		for _, statement := range harness.Some(t, harness.ReadPage(t, "docs/how-to/"+page).Statements()) {
 			db.Exec(t, statement)
 		}
 	}

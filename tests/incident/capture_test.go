@@ -146,7 +146,7 @@ func testFiltersReachShards(t *testing.T, db *harness.Database) {
 		"logs WHERE hasToken(lower(body), 'unheard')",
 		"incident(since = now() - INTERVAL 2 HOUR, until = now() - INTERVAL 1 HOUR)",
 	}
-	for _, view := range db.Column(t, "SELECT name FROM system.tables WHERE database = currentDatabase() AND match(name, '^dws_.*_min$|^instance_seconds$')") {
+	for _, view := range harness.Some(t, db.Column(t, "SELECT name FROM system.tables WHERE database = currentDatabase() AND match(name, '^dws_.*_min$|^instance_seconds$')")) {
 		queries = append(queries, view+" WHERE time < now() - INTERVAL 1 HOUR")
 	}
 	for _, from := range queries {

@@ -108,7 +108,7 @@ func testCauses(t *testing.T, db *harness.Database, segments []*traffic.Segment)
 	wantPairs(t, db, texts(stacks), "SELECT service, sum(exception_count) FROM exceptions("+lastHour+") GROUP BY service")
 	// All the queries of that segment are one statement.
 	db.Want(t, mostRepeats, "SELECT max(max_repeats) FROM repeated_calls("+lastHour+")")
-	db.Want(t, 0, "SELECT count() FROM otel_logs WHERE SpanId != '' AND SpanId GLOBAL NOT IN (SELECT SpanId FROM otel_traces)")
+	db.Want(t, "1\t0", "SELECT count() > 0, countIf(SpanId GLOBAL NOT IN (SELECT SpanId FROM otel_traces)) FROM otel_logs WHERE SpanId != ''")
 
 	// The path of a trace adds up to its root.
 	rootTimes := map[string]int{}
@@ -117,7 +117,7 @@ func testCauses(t *testing.T, db *harness.Database, segments []*traffic.Segment)
 			rootTimes[n.segment.TraceId] = max(rootTimes[n.segment.TraceId], length)
 		}
 	}
-	for _, row := range db.Rows(t, "SELECT trace_id, sum(critical_ms) FROM critical_spans GROUP BY trace_id") {
+	for _, row := range harness.Some(t, db.Rows(t, "SELECT trace_id, sum(critical_ms) FROM critical_spans GROUP BY trace_id")) {
 		sum, err := strconv.ParseFloat(row[1], 64)
 		if want, hasRoot := rootTimes[row[0]]; hasRoot && (err != nil || math.Abs(sum-float64(want)) > 0.01) {
 			t.Errorf("the path of %s takes %s ms, want %d", row[0], row[1], want)

@@ -87,7 +87,7 @@ func testGrafana(t *testing.T, db *harness.Database) {
 				t.Errorf("%s: the variable %s does not offer pay::billing", path, variable.Name)
 			}
 		}
-		for _, panel := range dashboard.Panels {
+		for _, panel := range harness.Some(t, dashboard.Panels) {
 			t.Run(filepath.Base(path)+" "+panel.Title, func(t *testing.T) { testPanel(t, db, panel, strings.NewReplacer(variables...)) })
 		}
 	}

@@ -66,7 +66,7 @@ func TestRetry(t *testing.T) {
 		db.Exec(t, "ALTER TABLE ods_rejected ADD CONSTRAINT refuse CHECK reason = ''")
 		process := retry("--reason", "undecodable").Start(t)
 		process.WaitLog(t, "refuse")
-		process.Terminate(t)
+		process.Terminate(t).WantExit(t, 1, "interrupted")
 		db.Want(t, 1, "SELECT count() FROM unfinished_batches")
 		db.Exec(t, "ALTER TABLE ods_rejected DROP CONSTRAINT refuse")
 		retry("--reason", "undecodable").Run(t).WantExit(t, 0, "1 rejected records: 0 loaded, 1 set aside again")

@@ -26,7 +26,7 @@ func TestJavaAndPythonAgentsThroughOAPExporter(t *testing.T) {
 
 	// Each placed order is confirmed on another thread, which checkShop found to be no edge.
 	db.Want(t, checkouts-failures, "SELECT count() FROM dwd_trace_segment WHERE segment_kind = 'async' AND endpoint_name = 'confirm'")
-	db.Want(t, 0, "SELECT count() FROM dwd_trace_segment WHERE service_name = 'orders' AND (ip = '' OR length(service_id) != 32)")
+	db.Want(t, "1\t0", "SELECT count() > 0, countIf(ip = '' OR length(service_id) != 32) FROM dwd_trace_segment WHERE service_name = 'orders'")
 }
 
 // startOAP gives the address of its gRPC port.

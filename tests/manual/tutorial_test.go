@@ -38,7 +38,7 @@ func TestTutorial(t *testing.T) {
 	// follow runs the commands of a section in a shell that is set up as the page says.
 	follow := func(section harness.Page) harness.Result {
 		script := `cd "$1"` + "\n" + start[1].Text
-		for _, block := range section.Blocks() {
+		for _, block := range harness.Some(t, section.Blocks()) {
 			if block.Language == "sh" {
 				script += block.Text
 			}

@@ -72,14 +72,14 @@ func TestDictionariesLogInWithoutShowingThePassword(t *testing.T) {
 	admin(1, "up", "dictionaries/bad.sql", "Syntax error")
 	p.Remove(t, "dictionaries/bad.sql")
 	p.Exec(t, "SYSTEM FLUSH LOGS")
-	p.Want(t, 0, "SELECT count() FROM system.query_log WHERE user = 'admin' AND exception_code = 0 AND position(query, ?) > 0", secret)
-	p.Want(t, 0, "SELECT count() FROM schema_objects WHERE position(definition, ?) > 0", secret)
+	p.Want(t, "1\t0", "SELECT count() > 0, countIf(position(query, ?) > 0) FROM system.query_log WHERE user = 'admin' AND exception_code = 0", secret)
+	p.Want(t, "1\t0", "SELECT count() > 0, countIf(position(definition, ?) > 0) FROM schema_objects", secret)
 
 	password = secret + " two"
 	server.UsersXML = adminXML(password)
 	harness.Must(t, server.Restart())
-	if _, err := p.TryText("SYSTEM RELOAD DICTIONARY names"); err == nil {
-		t.Fatal("the dictionary still loads with the old password")
+	if _, err := p.TryText("SYSTEM RELOAD DICTIONARY names"); err == nil || !strings.Contains(err.Error(), "Authentication failed") {
+		t.Fatalf("with the old password, the dictionary gives: %v", err)
 	}
 	admin(0, "up")
 	wantLogin("USER 'admin'")

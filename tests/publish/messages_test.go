@@ -157,7 +157,7 @@ func manyEdgesAreSplitAndCanBeSentAgain(t *testing.T, p pipeline) {
 	// The longest names, of a byte that JSON spells with six.
 	p.Exec(t, `INSERT INTO dwd_trace_topology SELECT repeat('\x01', 4096), rightPad(toString(number), 4096, '\x01'), 1 FROM numbers(30)`)
 	var all []string
-	for _, e := range p.Rows(t, "SELECT source, target FROM dwd_trace_topology") {
+	for _, e := range harness.Some(t, p.Rows(t, "SELECT source, target FROM dwd_trace_topology")) {
 		all = append(all, e[0]+" -> "+e[1])
 	}
 	wantEachEdge := func(times int) {

@@ -59,8 +59,8 @@ func TestEveryTableComesBackWithTheLandingTablesEmpty(t *testing.T) {
 		"dwd_trace_segment": "latency = -1, refs = '', endpoint_group = ''",
 		"dwd_trace_sql":     "sql_statement = ''",
 	}
-	for _, table := range db.Column(t, `SELECT name FROM system.tables
-		WHERE database = currentDatabase() AND match(name, '^dw[ds]_(trace|log)') AND name != 'dws_trace_hour_state' AND engine LIKE '%MergeTree' ORDER BY name`) {
+	for _, table := range harness.Some(t, db.Column(t, `SELECT name FROM system.tables
+		WHERE database = currentDatabase() AND match(name, '^dw[ds]_(trace|log)') AND name != 'dws_trace_hour_state' AND engine LIKE '%MergeTree' ORDER BY name`)) {
 		t.Run(table, func(t *testing.T) {
 			want, others := contents(t, db, table), lastWrites(t, db, table)
 			args := []string{"rebuild", table}

@@ -38,7 +38,7 @@ func follow(t *testing.T, db *harness.Database, page harness.Page) string {
 	t.Helper()
 	dir, bin := t.TempDir(), t.TempDir()
 	harness.Must(t, os.Symlink(harness.Binary(t), filepath.Join(bin, "skyhouse")))
-	for _, block := range page.Blocks() {
+	for _, block := range harness.Some(t, page.Blocks()) {
 		for _, statement := range block.Statements() {
 			db.Exec(t, statement)
 		}

@@ -53,7 +53,7 @@ func testMoveOver(t *testing.T, db *harness.Database, recipe harness.Page) {
 	recipe = recipe.Replace(t, "localhost:8123", db.Server.HTTPAddr(), "kafka:9092", kafka.Addr(), "sw-trace-segments", topic, "old-pipeline", group,
 		"2026-03-02", time.Now().UTC().AddDate(0, 0, -6).Format(time.DateOnly))
 	follow(t, db, recipe)
-	for _, statement := range recipe.Statements()[1:] { // They are said to be safe to repeat.
+	for _, statement := range harness.Some(t, recipe.Statements()[1:]) { // They are said to be safe to repeat.
 		db.Exec(t, statement)
 	}
 

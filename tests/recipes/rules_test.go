@@ -16,7 +16,7 @@ import (
 func testRules(t *testing.T, db *harness.Database) {
 	page := harness.ReadPage(t, "docs/reference/rules.md")
 	settings := page.Section(t, "Settings")
-	for _, table := range db.Column(t, "SHOW TABLES LIKE 'setting\\_%'") {
+	for _, table := range harness.Some(t, db.Column(t, "SHOW TABLES LIKE 'setting\\_%'")) {
 		if !strings.Contains(string(settings), "INSERT INTO "+table+" ") {
 			t.Errorf("the page has no example for %s", table)
 		}

@@ -14,6 +14,7 @@ const strictAccessXML = `<access_control_improvements>
 </access_control_improvements>`
 
 func TestDocumentedGrants(t *testing.T) {
+	t.Parallel()
 	page := harness.ReadPage(t, "docs/how-to/secure.md")
 	options := sandbox.ClickHouseOptions{Release: harness.FullRelease(), Password: "of-default", ServerXML: strictAccessXML}
 

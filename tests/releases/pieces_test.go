@@ -41,7 +41,7 @@ func TestReplayOn263(t *testing.T) {
 	mend := db.BreakRollup(t)
 	loader := db.Start(t, append(drain, "--workers", "1", "--batch-wait", "1h")...)
 	loader.WaitLog(t, harness.BrokenRollupError)
-	loader.Terminate(t)
+	loader.Terminate(t).WantExit(t, 1, "stopped before all was loaded")
 	mend()
 	first := <-sent
 	for len(sent) > 0 {

@@ -91,7 +91,11 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 			"SELECT * FROM merge('^dw')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
 			"SELECT spans FROM dwd_trace_segment PREWHERE spans LIKE '%theirmark%' SETTINGS prefer_localhost_replica = 0",
 		} {
-			if answer, _ := ask(query); strings.Contains(answer, theirMark) {
+			answer, err := ask(query)
+			if err != nil && !strings.Contains(err.Error(), "ACCESS_DENIED") {
+				t.Errorf("in %s, %s proves nothing: %.400v", db.Name, query, err)
+			}
+			if strings.Contains(answer, theirMark) {
 				t.Errorf("in %s, %s shows the other team's mark", db.Name, query)
 			}
 		}

@@ -36,7 +36,7 @@ func TestClickHouseIsUpgradedWithUnfinishedBatches(t *testing.T) {
 	mend := db.BreakRollup(t)
 	loader := start()
 	loader.WaitLog(t, harness.BrokenRollupError)
-	loader.Terminate(t)
+	loader.Terminate(t).WantExit(t, 1, "stopped before all was loaded")
 	mend()
 	db.Want(t, 3, "SELECT count() FROM unfinished_batches")
 

@@ -18,7 +18,7 @@ func TestOneNodeBecomesTwoReplicas(t *testing.T) {
 	mend := local.BreakRollup(t)
 	loader := d.Start(t, "load", file)
 	loader.WaitLog(t, harness.BrokenRollupError)
-	loader.Terminate(t)
+	loader.Terminate(t).WantExit(t, 1, "interrupted")
 	mend()
 
 	d.Rearrange(t, harness.ShardOf(0, 1))
