@@ -115,7 +115,7 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 	for _, try := range [][4]string{
 		{"checkout_dev", "TEAM_PASSWORD", "SELECT segment_counts['checkout'], arraySum(mapValues(segment_counts)) FROM trace_teams WHERE trace_id = 'shared-0'", "1\t4"},
 		{"checkout_dev", "TEAM_PASSWORD", "SELECT 1 SETTINGS max_memory_usage = 0", "SETTING_CONSTRAINT_VIOLATION"},
-		{"on_call", "READER_PASSWORD", "SELECT uniqExact(service) = 4 ? 'all' : 'some' FROM dwd_trace_segment", "all"},
+		{"on_call", "READER_PASSWORD", "SELECT 'services', uniqExact(service) FROM dwd_trace_segment", "services\t4\n"},
 		{"on_call", "READER_PASSWORD", "SELECT hash_key FROM mask_rules", "ACCESS_DENIED"},
 		{"on_call", "READER_PASSWORD", "SELECT 1 SETTINGS max_threads = 1000", "SETTING_CONSTRAINT_VIOLATION"},
 	} {
