@@ -126,6 +126,7 @@ func TestAbandonABatchThatWasTriedUnderTwoFileNames(t *testing.T) {
 		process.WaitLog(t, "out_of_order")
 		process.Terminate(t).WantExit(t, 1, "interrupted")
 	}
+	r.db.WaitFor(t, 0, "SELECT count() FROM running_attempts") // The signal may have met the next attempt.
 	r.db.MustRun(t, "abandon", r.db.Scalar(t, "SELECT batch_id FROM unfinished_batches")).WantExit(t, 0, "10 of its 10 records")
 }
 
