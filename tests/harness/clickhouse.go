@@ -98,8 +98,7 @@ func (c *ClickHouse) Empty(t testing.TB) *Database {
 	return db
 }
 
-// firstMigration creates the functions while other tests wait. The 25.8 build from PyPI
-// reads their files for every query, and fails it if one is being written.
+// firstMigration creates the functions, which all databases of a server share, while other tests wait.
 var firstMigration sync.Once
 
 // Migrated gives a fresh database after `skyhouse migrate up` with the given flags.
@@ -111,9 +110,6 @@ func (c *ClickHouse) Migrated(t testing.TB, flags ...string) *Database {
 		firstMigration.Do(migrate)
 	}
 	migrate()
-	// Each minute they would take CPU from the tests, which run them with Refresh. A folder may have switched them off.
-	for _, view := range []string{"alert_judge", "hour_roller"} {
-		_, _ = db.TryText("SYSTEM STOP VIEW " + view)
-	}
+	db.StopSchedules()
 	return db
 }

@@ -88,10 +88,14 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 		}
 		for _, query := range []string{
 			"SELECT dictGet('service_catalog', 'owner', ('theirmark', ''))",
-			"SELECT * FROM merge('^dw')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
+			"SELECT spans FROM merge('^dwd_trace_segment$')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
 			"SELECT spans FROM dwd_trace_segment PREWHERE spans LIKE '%theirmark%' SETTINGS prefer_localhost_replica = 0",
 		} {
-			if answer, _ := ask(query); strings.Contains(answer, theirMark) {
+			answer, err := ask(query)
+			if err != nil && !strings.Contains(err.Error(), "ACCESS_DENIED") {
+				t.Errorf("in %s, %s proves nothing: %.400v", db.Name, query, err)
+			}
+			if strings.Contains(answer, theirMark) {
 				t.Errorf("in %s, %s shows the other team's mark", db.Name, query)
 			}
 		}
@@ -111,7 +115,7 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 	for _, try := range [][4]string{
 		{"checkout_dev", "TEAM_PASSWORD", "SELECT segment_counts['checkout'], arraySum(mapValues(segment_counts)) FROM trace_teams WHERE trace_id = 'shared-0'", "1\t4"},
 		{"checkout_dev", "TEAM_PASSWORD", "SELECT 1 SETTINGS max_memory_usage = 0", "SETTING_CONSTRAINT_VIOLATION"},
-		{"on_call", "READER_PASSWORD", "SELECT uniqExact(service) = 4 ? 'all' : 'some' FROM dwd_trace_segment", "all"},
+		{"on_call", "READER_PASSWORD", "SELECT 'services', uniqExact(service) FROM dwd_trace_segment", "services\t4\n"},
 		{"on_call", "READER_PASSWORD", "SELECT hash_key FROM mask_rules", "ACCESS_DENIED"},
 		{"on_call", "READER_PASSWORD", "SELECT 1 SETTINGS max_threads = 1000", "SETTING_CONSTRAINT_VIOLATION"},
 	} {
