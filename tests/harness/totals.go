@@ -18,6 +18,7 @@ import (
 
 // Totals is what each table must hold, worked out in Go from the segments that were sent.
 // It assumes usable segments with plausible times, and no exclusion rule or skipAnalysis. It keeps no segment.
+// Indexed tags must be listed before the first load, and their values be short and unmasked.
 type Totals struct {
 	byTable map[string]map[string]sums
 }
@@ -39,6 +40,7 @@ var totalsQueries = map[string]string{
 		HAVING count() > 0`,
 	"dwd_trace_segment":            "SELECT " + minuteAndService + ", count(), countIf(is_error = 0), sum(latency), sum(CRC32(segment_id)) FROM %s GROUP BY 1",
 	"dwd_trace_sql":                "SELECT " + minuteAndService + ", count(), countIf(is_error = 0), sum(used_time), sum(CRC32(segment_id)) FROM %s GROUP BY 1",
+	"dwd_trace_tag":                "SELECT concat(toUnixTimestamp(toStartOfMinute(start_time)), ' ', hex(key)), count(), 0, 0, sum(CRC32(concat(trace_id, value))) FROM %s GROUP BY 1",
 	"dwd_trace_topology":           "SELECT concat(source, ' ', target), min(time), 0, 0, 0 FROM %s GROUP BY 1",
 	"dws_trace_endpoint_min_state": "SELECT " + rollupKey + rollupSums + " FROM %s GROUP BY 1",
 	"dws_trace_instance_min_state": "SELECT " + rollupKey + rollupSums + " FROM %s GROUP BY 1",
@@ -80,6 +82,9 @@ func (t *Totals) Add(segments ...*traffic.Segment) {
 				t.count("dws_trace_sql_min_state", key, span.IsError, span.EndTime-span.StartTime, 0)
 			}
 		}
+		for tag := range tagsOf(segment) {
+			t.count("dwd_trace_tag", minuteOf(start, fmt.Sprintf("%X", tag[0])), false, 0, int64(crc32.ChecksumIEEE([]byte(segment.TraceId+tag[1]))))
+		}
 		t.count("ods_trace_segment", "usable", false, 0, id)
 		t.count("dwd_trace_segment", minuteOf(start, app, name), failed, end-start, id)
 		for _, level := range []string{"endpoint", "instance", "service"} {
@@ -102,6 +107,28 @@ func (t *Totals) AddLogs(logs ...*logging.LogData) {
 		t.count("ods_log", "all", false, 0, body)
 		t.count("dwd_log", minuteOf(log.Timestamp, log.Service), false, 0, body)
 	}
+}
+
+// tagsOf gives each key and value once.
+func tagsOf(segment *traffic.Segment) map[[2]string]bool {
+	tags := map[[2]string]bool{}
+	for _, span := range segment.Spans {
+		for _, tag := range span.Tags {
+			tags[[2]string{tag.Key, tag.Value}] = true
+		}
+	}
+	return tags
+}
+
+// onlyIndexed keeps the totals of the tags that the database lists.
+func (d *Database) onlyIndexed(t testing.TB, tags map[string]sums) map[string]sums {
+	listed := d.Column(t, "SELECT hex(key) FROM setting_indexed_tags FINAL WHERE enabled")
+	tags = maps.Clone(tags)
+	maps.DeleteFunc(tags, func(key string, _ sums) bool {
+		_, tag, _ := strings.Cut(key, " ")
+		return !slices.Contains(listed, tag)
+	})
+	return tags
 }
 
 // callsOf gives the source and target of each call that a span stands for.
@@ -164,6 +191,9 @@ func (d *Database) Differences(t testing.TB, totals *Totals) map[string]Differen
 		want, got := totals.byTable[table], map[string]sums{}
 		if len(want) == 0 && strings.HasSuffix(table, "_log") {
 			continue
+		}
+		if table == "dwd_trace_tag" {
+			want = d.onlyIndexed(t, want)
 		}
 		for _, row := range d.Rows(t, fmt.Sprintf(query, table)) {
 			var s sums

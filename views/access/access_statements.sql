@@ -24,6 +24,7 @@ WITH
     [
         'SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records',
         'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds',
+        'SELECT ON {}.rejection_tallies', 'SELECT ON {}.acknowledged_rejections', 'SELECT ON {}.setting_indexed_tags',
         'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology',
         'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state',
         'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state',
@@ -33,11 +34,12 @@ WITH
         'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state',
         'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state',
         'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric',
-        'SELECT(start_time, loaded_at, is_excluded, sql_span_count, call_minutes, service, callers) ON {}.dwd_trace_segment',
+        'SELECT(start_time, loaded_at, is_excluded, sql_span_count, call_minutes, indexed_keys, service, callers) ON {}.dwd_trace_segment',
+        'SELECT(start_time, loaded_at, key) ON {}.dwd_trace_tag',
         'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql',
         'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment',
         'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log',
-        'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'
+        'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'
     ] AS _for_monitoring_shards,
     -- Each is a role, the databases, and its privileges there.
     [

@@ -21,6 +21,10 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
                 UNION ALL
                 SELECT 'loader', 'skyhouse', '', '', '', toDateTime(last_judged), toUInt64(4294967295), skyhouse_measures(['delay_seconds'], [now() - loaded_until])
                 WHERE loaded_until > 0
+                UNION ALL
+                SELECT 'loader', concat(reason, ' in ', kafka_topic), '', '', '', toDateTime(last_judged), records, skyhouse_measures(['rejected_records'], [records])
+                FROM mass_rejections
+                WHERE only_rule = ''
             )
             -- The numbers are compared first, so that names and rules are copied only for bad minutes.
             ARRAY JOIN arrayFilter(

@@ -5,12 +5,13 @@ CREATE VIEW check_detail_against_landing
     table   String          COMMENT 'Table that it is about',
     day     Date            COMMENT 'Day in UTC',
     finding String          COMMENT 'What is wrong',
-    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    cause   String          COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,
-    (SELECT mapFromArrays(groupArray(table), groupArray(first_full_day)) FROM table_retention) AS _first_day,
+    assumeNotNull((SELECT mapFromArrays(groupArray(table), groupArray(full_since)) FROM table_retention)) AS _full_since,
     (SELECT min(loaded_at) FROM landed_records) AS _oldest,
     uneven AS (
         SELECT loaded_at
@@ -41,7 +42,8 @@ SELECT
     concat(
         toString(count()), ' landed records are ', if(stored = 0, 'neither in the detail nor among the rejected', 'stored more than once') AS _fault
     ) AS finding,
-    groupUniqArrayIf(toStartOfMinute(home.2), stored = 0) AS minutes
+    groupUniqArrayIf(toStartOfMinute(home.2), stored = 0) AS minutes,
+    table AS cause
 FROM
 (
     SELECT argMin(place, is_landed) AS home, countIf(is_landed) AS landed, countIf(NOT is_landed) AS stored
@@ -49,6 +51,6 @@ FROM
     GROUP BY loaded_at, batch_id, kafka_topic, kafka_partition, kafka_offset
     HAVING stored = 0 OR stored > greatest(landed, 1)
 )
-WHERE day >= _first_day[table]
+WHERE home.2 >= _full_since[table]
 GROUP BY table, day, _fault
 COMMENT 'Landed records that did not end exactly once in a detail table or among the rejected'

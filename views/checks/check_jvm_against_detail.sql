@@ -2,16 +2,20 @@ CREATE VIEW check_jvm_against_detail
 (
     table   String COMMENT 'Table that it is about',
     day     Date   COMMENT 'Day in UTC',
-    finding String COMMENT 'What is wrong'
+    finding String COMMENT 'What is wrong',
+    cause   String COMMENT 'Findings with the same cause are printed as one',
+    source  String COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,
-    (SELECT max(first_full_day) FROM table_retention WHERE table IN ('dwd_jvm_metric', 'dws_jvm_min_state')) AS _first_day
+    assumeNotNull((SELECT mapFromArrays(groupArray(table), groupArray(full_since)) FROM table_retention)) AS _full_since
 SELECT
     'dws_jvm_min_state' AS table,
     toDate(minute, 'UTC') AS day,
-    concat('counts ', toString(sum(found)), ' samples in ', toString(count()), ' minutes for which dwd_jvm_metric has ', toString(sum(wanted))) AS finding
+    concat('counts ', toString(sum(found)), ' samples in ', toString(count()), ' minutes for which dwd_jvm_metric has ', toString(sum(wanted))) AS finding,
+    table AS cause,
+    'dwd_jvm_metric' AS source
 FROM
 (
     SELECT minute, sum(in_detail) AS wanted, sum(in_rollup) AS found
@@ -27,6 +31,6 @@ FROM
     GROUP BY minute
     HAVING max(newest) <= _settled AND found != wanted
 )
-WHERE day >= _first_day
+WHERE skyhouse_miscounts(found, wanted, minute, _full_since['dws_jvm_min_state'], _full_since['dwd_jvm_metric'])
 GROUP BY day
 COMMENT 'Days on which the JVM rollup and its detail count different numbers of samples'

@@ -3,7 +3,8 @@ CREATE VIEW check_landed_twice
 (
     table   String COMMENT 'Table that it is about',
     day     Date   COMMENT 'Day in UTC',
-    finding String COMMENT 'What is wrong'
+    finding String COMMENT 'What is wrong',
+    cause   String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
@@ -25,7 +26,8 @@ WITH
 SELECT
     landing_table AS table,
     day,
-    concat(toString(sum(copies)), ' records of ', topic, ' landed twice, and the other tables may count them twice too') AS finding
+    concat(toString(sum(copies)), ' records of ', topic, ' landed twice, and the other tables may count them twice too') AS finding,
+    table AS cause
 FROM
 (
     SELECT

@@ -4,12 +4,13 @@ CREATE VIEW check_landing_against_ledger
 (
     table   String COMMENT 'Table that it is about',
     day     Date   COMMENT 'Day in UTC',
-    finding String COMMENT 'What is wrong'
+    finding String COMMENT 'What is wrong',
+    cause   String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,
-    (SELECT mapFromArrays(groupArray(table), groupArray(first_full_day)) FROM table_retention) AS _first_day,
+    assumeNotNull((SELECT mapFromArrays(groupArray(table), groupArray(full_since)) FROM table_retention)) AS _full_since,
     assumeNotNull((SELECT minMap(map(landing_table, loaded_at)) FROM landed_records)) AS _oldest
 SELECT
     toString(landing_table) AS table,
@@ -17,7 +18,8 @@ SELECT
     concat(
         toString(count()), ' batches, such as ', min(batch_id), ', have ', toString(sum(landed)),
         ' rows where the ledger has ', toString(sum(delivered)), ' records'
-    ) AS finding
+    ) AS finding,
+    table AS cause
 FROM
 (
     SELECT landing_table, loaded_at, batch_id, max(records) AS delivered, sum(rows) AS landed
@@ -38,6 +40,6 @@ FROM
     GROUP BY landing_table, loaded_at, batch_id
     HAVING delivered > 0 AND landed != delivered
 )
-WHERE day >= _first_day[table]
+WHERE loaded_at >= _full_since[table]
 GROUP BY table, day
 COMMENT 'Finished batches of which the landing table has too few or too many rows'

@@ -4,7 +4,9 @@ CREATE VIEW check_missed_batches
     table   String          COMMENT 'Table that is wrong',
     day     Date            COMMENT 'Day in UTC',
     finding String          COMMENT 'What is wrong',
-    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    cause   String          COMMENT 'Findings with the same cause are printed as one',
+    is_owed Bool            COMMENT 'The ledger says so, and loaders repair it unasked'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
@@ -14,7 +16,7 @@ WITH
             loaded_at,
             batch_id,
             arrayJoin(groupUniqArrayArray(missed_tables)) AS table,
-            argMaxIf(error, recorded_at, notEmpty(missed_tables)) AS cause,
+            argMaxIf(error, recorded_at, notEmpty(missed_tables)) AS why,
             max(recorded_at) AS ended_at
         FROM loader_attempts
         WHERE loaded_at GLOBAL IN marked
@@ -32,24 +34,44 @@ WITH
     ),
     stored AS (
         SELECT loaded_at, batch_id, groupUniqArray(toDate(time, 'UTC')) AS days, count() AS records
-        FROM stored_records
-        WHERE loaded_at GLOBAL IN marked
+        FROM
+        (
+            SELECT loaded_at, batch_id, time FROM stored_records WHERE loaded_at GLOBAL IN marked
+            UNION ALL
+            -- A batch that the detail table missed too is only in the landing table.
+            SELECT loaded_at, batch_id, if(skyhouse_time_problem(event_time, loaded_at) = '', event_time, loaded_at)
+            FROM landed_records
+            WHERE loaded_at GLOBAL IN (
+                SELECT loaded_at FROM marked WHERE loaded_at GLOBAL NOT IN (SELECT loaded_at FROM stored_records WHERE loaded_at GLOBAL IN marked)
+            )
+        )
         GROUP BY loaded_at, batch_id
     ),
-    (SELECT groupArray((table, is_derived)) FROM fed_tables) AS _fed,
+    -- The other built-in tables only keep notes, which a rebuild of these renews.
+    (
+        SELECT groupArray((table, is_derived OR table = 'dwd_trace_segment'))
+        FROM fed_tables
+        WHERE notEmpty(own_views) OR table NOT IN ('known_endpoints', 'rollup_minutes')
+    ) AS _fed,
     (SELECT groupArrayMap(map(table, (day, minutes, rebuilt_at))) FROM rebuilds WHERE rebuilt_at >= (SELECT min(loaded_at) FROM marked)) AS _rebuilds
 SELECT
     table,
     day,
-    concat('is wrong about ', toString(count()), ' batches of ', toString(sum(records)), ' records: ', argMax(cause, ended_at)) AS finding,
-    if(min(notEmpty(wrong_minutes)), groupUniqArrayArray(wrong_minutes), []) AS minutes
+    concat('is wrong about ', toString(count()), ' batches of ', toString(sum(records)), ' records: ', argMax(why, ended_at)) AS finding,
+    if(min(notEmpty(wrong_minutes)), groupUniqArrayArray(wrong_minutes), []) AS minutes,
+    if(match(table, '^(ods|dwd|dws)_'), argMax(why, ended_at), table) AS cause,
+    true AS is_owed
 FROM
 (
     -- A DBA's own table may file a segment under any time.
     WITH if(has(_fed, (m.table, true)), p.minutes, []) AS _minutes
     SELECT
-        m.table AS table, m.cause AS cause, m.ended_at AS ended_at, s.records AS records,
-        arrayJoin(if(empty(_minutes), s.days, arrayDistinct(arrayMap(minute -> toDate(minute, 'UTC'), _minutes)))) AS day,
+        m.table AS table, m.why AS why, m.ended_at AS ended_at, s.records AS records,
+        arrayJoin(multiIf(
+            m.table = 'ods_rejected', [toDate(m.loaded_at, 'UTC')],
+            empty(_minutes), s.days,
+            arrayDistinct(arrayMap(minute -> toDate(minute, 'UTC'), _minutes))
+        )) AS day,
         arrayFilter(minute -> toDate(minute, 'UTC') = day, _minutes) AS wrong_minutes
     FROM misses AS m
     INNER JOIN stored AS s ON s.loaded_at = m.loaded_at AND s.batch_id = m.batch_id

@@ -3,12 +3,14 @@ CREATE VIEW check_sql_against_detail
     table   String          COMMENT 'Table that it is about',
     day     Date            COMMENT 'Day in UTC',
     finding String          COMMENT 'What is wrong',
-    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    minutes Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    cause   String          COMMENT 'Findings with the same cause are printed as one',
+    source  String          COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     (SELECT settled_through FROM settled_loading) AS _settled,
-    (SELECT mapFromArrays(groupArray(table), groupArray(first_full_day)) FROM table_retention) AS _first_day,
+    assumeNotNull((SELECT mapFromArrays(groupArray(table), groupArray(full_since)) FROM table_retention)) AS _full_since,
     ('dwd_trace_sql', 'dwd_trace_segment') AS _detail_pair,
     ('dws_trace_sql_min_state', 'dwd_trace_sql') AS _rollup_pair
 SELECT
@@ -16,7 +18,9 @@ SELECT
     toDate(time, 'UTC') AS day,
     concat('counts ', toString(sum(found)), ' calls in ', toString(count()), ' minutes for which ', pair.2, ' has ', toString(sum(wanted))) AS finding,
     -- The detail is compared by the minute of the segment, and a span can start in the next.
-    groupUniqArrayArray(if(pair = _detail_pair, [time, time + 60], [time])) AS minutes
+    groupUniqArrayArray(if(pair = _detail_pair, [time, time + 60], [time])) AS minutes,
+    table AS cause,
+    pair.2 AS source
 FROM
 (
     SELECT pair, time, sum(in_source) AS wanted, sum(in_table) AS found
@@ -34,6 +38,6 @@ FROM
     GROUP BY pair, time
     HAVING max(newest) <= _settled AND found != wanted
 )
-WHERE day >= greatest(_first_day[pair.1], _first_day[pair.2])
+WHERE skyhouse_miscounts(found, wanted, time, _full_since[pair.1], _full_since[pair.2])
 GROUP BY pair, day
 COMMENT 'Days on which the SQL detail differs from what the segments say, or the SQL rollup from the SQL detail'

@@ -24,6 +24,7 @@ WITH
         ORDER BY min(uses) > 0, sum(uses) DESC, endpoint_key
         LIMIT skyhouse_max_endpoints(), 1000000000 BY service_key
     ),
+    (SELECT groupArray(listed.key) FROM indexed_tags AS listed WHERE enabled) AS _indexed_keys,
     arrayFlatten(span_list.refs) AS _refs,
     cityHash64(trace_id) AS _trace_hash,
     if(span_list.startTime[root_index] > 0, span_list.startTime[root_index], toUnixTimestamp64Milli(start_time)) AS _root_ms,
@@ -70,6 +71,7 @@ SELECT
         ),
         span_list.spanType, span_list.spanLayer, span_list.peer, span_list.skipAnalysis, span_list.refs.parentSpanId, span_list.startTime
     )) AS call_minutes,
+    arrayFilter(key -> arrayExists(keys -> has(keys, key), span_list.tags.key), _indexed_keys) AS indexed_keys,
     kafka_topic, kafka_partition, kafka_offset, loaded_at, batch_id
 FROM parsed_segments
 WHERE reject_reason = ''

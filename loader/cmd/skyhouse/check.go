@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -13,10 +14,11 @@ import (
 	"skyhouse/loader/internal/ingest/kafka"
 )
 
-const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`."
+const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`. It also puts back rows that you deleted."
 
 type checkCommand struct {
-	Repair bool `help:"First mend what the checks find, and set aside any record that stalls loading. It needs the rights of rebuild."`
+	Repair      bool `help:"First mend what the checks find, and set aside any record that stalls loading. It needs the rights of rebuild."`
+	KeepDeleted bool `help:"With --repair, mend only what a crash or a failed batch explains, as loaders do. Use it from cron."`
 	// These are for records that must be read again.
 	Kafka    kafka.Connection `embed:"" group:"Kafka"`
 	Batching batch.Config     `embed:"" group:"Batches"`
@@ -26,11 +28,23 @@ func (*checkCommand) Help() string {
 	return `Reads every view named check_*, yours too. A check has the columns table, day and finding,
 and no rows when all is well. Days are in UTC. It is safe while loaders run.
 
+No check can tell a row that you deleted from a lost one. So --repair is your request to put back
+both, from whatever table or topic still has them. Loaders never do that unasked, nor does
+--keep-deleted. Rows past their TTL are no finding.
+
 Examples:
 
   skyhouse check
   skyhouse check --repair --brokers kafka1:9092
+  skyhouse check --repair --keep-deleted
   skyhouse check --clickhouse https://monitor@clickhouse:8443/obs_dw`
+}
+
+func (c *checkCommand) Validate() error {
+	if c.KeepDeleted && !c.Repair {
+		return errors.New("--keep-deleted needs --repair")
+	}
+	return nil
 }
 
 func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
@@ -47,11 +61,13 @@ func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
 		case len(result.Findings) > 0:
 			failed++
 			fmt.Printf("FOUND  %s\n", result.View)
+		case results.IsBlind(result.View):
+			fmt.Printf("BLIND  %s\n", result.View)
 		default:
 			fmt.Printf("ok     %s\n", result.View)
 		}
 	}
-	if err := c.printFindings(results.Findings()); err != nil || failed == 0 {
+	if err := c.printFindings(results.Causes()); err != nil || failed == 0 {
 		return err
 	}
 	return fmt.Errorf("%d of %d checks did not pass", failed, len(results))
@@ -60,6 +76,7 @@ func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
 func (c *checkCommand) results(ctx context.Context, db database.Config) (results health.Results, err error) {
 	if c.Repair {
 		err = withRepairs(ctx, db, &c.Kafka, c.Batching, func(run *repair.Run) error {
+			run.KeepDeleted = c.KeepDeleted
 			freed, err := run.Stalls(ctx)
 			if err == nil && freed > 0 {
 				err = run.AwaitBatches(ctx)

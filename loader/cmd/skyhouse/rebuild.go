@@ -75,6 +75,10 @@ func (c *rebuildCommand) Run(ctx context.Context, config database.Config) error 
 	if err != nil {
 		return err
 	}
+	if summary.IsEmpty {
+		fmt.Printf("%s is unchanged: its source has no rows to give it (%s)\n", summary.Table, summary.Days)
+		return nil
+	}
 	fmt.Printf("%s is rebuilt (%s)\n", summary.Table, summary.Days)
 	if len(summary.Derived) > 0 {
 		fmt.Println("These are filled from it and have not changed:", strings.Join(summary.Derived, ", "))

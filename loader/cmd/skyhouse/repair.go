@@ -131,7 +131,7 @@ func (m *mender) attempt(job func(*repair.Run) error) {
 	const tries, pause = 5, 3 * time.Second
 	for try := 1; ; try++ {
 		err := m.with(func(run *repair.Run) error {
-			run.Unattended = true
+			run.Unattended, run.KeepDeleted = true, true
 			run.Say = func(line string) { slog.Info(line) }
 			return job(run)
 		})

@@ -29,7 +29,16 @@ type Finding struct {
 	Text  string `ch:"finding"`
 	// Minutes are the only ones of the day that are wrong, in epoch seconds. None means that the check cannot tell.
 	Minutes []uint32 `ch:"minutes"`
+	// Cause is shared by findings that are printed as one. It may be empty.
+	Cause string `ch:"cause"`
+	// Source is the table whose finding on the same day would explain this one.
+	Source string `ch:"source"`
+	// IsOwed says that by the ledger the table was never right, so nobody can have wanted it that way.
+	IsOwed bool `ch:"is_owed"`
 }
+
+// optionalColumns are those that a check may leave out.
+var optionalColumns = map[string]string{"minutes": "Array(UInt32)", "cause": "String", "source": "String", "is_owed": "Bool"}
 
 // Views lists the views whose names start with the prefix, and fails if there is none.
 func Views(ctx context.Context, conn driver.Conn, prefix string) (catalog.Tables, error) {
@@ -47,7 +56,7 @@ type Result struct {
 	Findings []Finding
 	Err      error
 
-	namesMinutes bool
+	columns []string
 }
 
 // Results are those of all checks.
@@ -69,7 +78,7 @@ func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
 	views, err := Views(ctx, conn, "check_")
 	var results Results
 	for _, view := range views {
-		result := Result{View: view.Name, namesMinutes: slices.Contains(view.ColumnNames(""), "minutes")}
+		result := Result{View: view.Name, columns: view.ColumnNames("")}
 		result.Findings, result.Err = result.confirm(ctx, conn)
 		results = append(results, result)
 	}
@@ -103,13 +112,17 @@ func (r Result) confirm(ctx context.Context, conn driver.Conn) ([]Finding, error
 }
 
 func (r Result) read(ctx context.Context, conn driver.Conn) (findings []Finding, err error) {
-	minutes := "[]"
-	if r.namesMinutes {
-		minutes = "c.minutes"
+	var optional strings.Builder
+	for name, kind := range optionalColumns {
+		value := "defaultValueOfTypeName('" + kind + "')"
+		if slices.Contains(r.columns, name) {
+			value = "ifNull(c." + name + ", " + value + ")"
+		}
+		fmt.Fprintf(&optional, ", CAST(%s, '%s') AS %s", value, kind, name)
 	}
 	err = conn.Select(ctx, &findings, `
-		SELECT ifNull(toString(c.table), '') AS table, ifNull(toString(c.day), '') AS day, ifNull(toString(c.finding), '') AS finding,
-			CAST(`+minutes+`, 'Array(UInt32)') AS minutes
+		SELECT ifNull(toString(c.table), '') AS table, ifNull(toString(c.day), '') AS day, ifNull(toString(c.finding), '') AS finding
+			`+optional.String()+`
 		FROM `+database.Identifier(r.View)+` AS c`)
 	if database.Code(err) == database.UnknownIdentifier {
 		err = errors.Join(errors.New("a check needs the columns table, day and finding"), err)

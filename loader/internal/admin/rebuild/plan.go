@@ -37,20 +37,24 @@ func (j *job) chooseDays(ctx context.Context) (Days, error) {
 	if !j.hasDays {
 		return asked, j.checkWhole()
 	}
-	if oldest := cmp.Or(asked.First, asked.Last); !oldest.IsZero() {
-		err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.refuseExpired(ctx, Days{First: oldest}) })
-		if err != nil {
-			return asked, err
-		}
+	var only minutes
+	if !j.time.isDate() {
+		only = listMinutes(j.Minutes)
 	}
-	possible, err := j.possibleDays(ctx)
+	now, err := serverTime(ctx, j.front)
 	if err != nil {
 		return asked, err
 	}
-	days := Days{First: later(asked.First, possible.First), Last: earlier(cmp.Or(asked.Last, possible.Last), possible.Last)}
-	if !j.time.isDate() {
-		days.minutes = listMinutes(j.Minutes)
+	// A TTL that leaves not even today whole would leave nothing to rebuild.
+	oldest := Days{First: cmp.Or(asked.First, asked.Last, dayOf(now)), minutes: only}
+	if err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.refuseExpired(ctx, oldest) }); err != nil {
+		return asked, err
 	}
+	possible, err := j.possibleDays(ctx, now, only)
+	if err != nil {
+		return asked, err
+	}
+	days := Days{First: later(asked.First, possible.First), Last: earlier(cmp.Or(asked.Last, possible.Last), possible.Last), minutes: only}
 	if days.Last.Before(days.First) {
 		return asked, fmt.Errorf("%s has nothing to rebuild for %s: choose days from %s", j.target.Name, asked, possible)
 	}
@@ -72,17 +76,13 @@ func (j *job) checkWhole() error {
 }
 
 // possibleDays returns the days on which some shard may have rows, and that every shard can rebuild.
-func (j *job) possibleDays(ctx context.Context) (Days, error) {
-	now, err := serverTime(ctx, j.front)
-	if err != nil {
-		return Days{}, err
-	}
+func (j *job) possibleDays(ctx context.Context, now time.Time, only minutes) (_ Days, err error) {
 	oldest, firstFull := now, time.Time{}
 	for _, s := range j.shards {
 		if oldest, err = s.oldest(ctx, oldest); err != nil {
 			return Days{}, err
 		}
-		full, _, err := s.firstFullDay(ctx)
+		full, _, err := s.firstFullDay(ctx, only)
 		if err != nil {
 			return Days{}, err
 		}
@@ -93,7 +93,7 @@ func (j *job) possibleDays(ctx context.Context) (Days, error) {
 		if err != nil {
 			return Days{}, err
 		}
-		firstFull = dayOf(horizon).Add(oneDay)
+		firstFull = earlier(dayOf(horizon).Add(oneDay), dayOf(now))
 	}
 	// Loaders accept times up to a day ahead.
 	return Days{First: later(dayOf(oldest), firstFull), Last: dayOf(now).Add(oneDay)}, nil

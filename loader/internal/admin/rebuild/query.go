@@ -3,6 +3,7 @@ package rebuild
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
@@ -30,6 +31,17 @@ type selection struct {
 	loaded window
 	// timed says that the replay view knows which of its rows feed those days.
 	timed bool
+	// restorable is as in Request.
+	restorable []int64
+}
+
+// restores is the condition for the batches whose missing records come back.
+func (s selection) restores() string {
+	if s.restorable == nil {
+		return s.loaded.condition()
+	}
+	times := strings.ReplaceAll(fmt.Sprint(s.restorable), " ", ", ")
+	return fmt.Sprintf("%s AND has(CAST(%s, 'Array(Int64)'), toUnixTimestamp64Milli(loaded_at))", s.loaded.condition(), times)
 }
 
 // position tells one record from all others.
@@ -109,11 +121,11 @@ func (f feed) near(days Days) string {
 // lost returns the landing rows that are neither in the detail table nor rejected, as after a
 // crash of ClickHouse. Counts per batch come first, so that positions are compared only where needed.
 func (r *recipe) lost(f feed, s selection) input {
-	landed := f.source.ID() + " WHERE " + s.loaded.condition()
+	landed := f.source.ID() + " WHERE " + s.restores()
 	filed := fmt.Sprintf(`
 		SELECT * FROM (SELECT %[1]s, loaded_at FROM %[2]s UNION ALL SELECT %[1]s, loaded_at FROM %[3]s)
 		WHERE %[4]s AND loaded_at >= (SELECT min(loaded_at) FROM %[5]s)`,
-		position, f.replay.ID(), r.rejected.ID(), s.loaded.condition(), f.source.ID())
+		position, f.replay.ID(), r.rejected.ID(), s.restores(), f.source.ID())
 	shortBatches := fmt.Sprintf(`
 		SELECT batch_id
 		FROM (SELECT batch_id, 1 AS surplus FROM %s UNION ALL SELECT batch_id, -1 FROM (%s))
@@ -140,5 +152,5 @@ func (r *recipe) insertUnlanded(into string, f feed, s selection) string {
 		)
 		WHERE %[6]s AND %[7]s AND batch_id NOT IN (SELECT batch_id FROM %[8]s WHERE %[7]s)`,
 		into, position, f.replay.ID(), r.rejected.ID(), database.Literal(r.target.Name),
-		r.within(s.days), s.loaded.condition(), r.target.ID())
+		r.within(s.days), s.restores(), r.target.ID())
 }

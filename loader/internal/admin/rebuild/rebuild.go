@@ -29,13 +29,15 @@ const DefaultChunkRows = 2_000_000
 
 // A Request says what to rebuild.
 type Request struct {
-	Table     string
-	Days      Days     // An open end reaches as far as the source allows.
-	Minutes   []uint32 // Only these minutes of the days, each by its start in epoch seconds. None means all.
-	MayEmpty  []uint32 // Minutes that may lose all their rows even without AllowDrop.
-	AllowDrop bool
-	ChunkRows uint64
-	Patience  time.Duration // For an unfinished batch.
+	Table    string
+	Days     Days     // An open end reaches as far as the source allows.
+	Minutes  []uint32 // Only these minutes of the days, each by its start in epoch seconds. None means all.
+	MayEmpty []uint32 // Minutes that may lose all their rows even without AllowDrop.
+	// Restorable lists, by load time in epoch milliseconds, the only batches whose missing records come back. Nil means all.
+	Restorable []int64
+	AllowDrop  bool
+	ChunkRows  uint64
+	Patience   time.Duration // For an unfinished batch.
 	// LockPatience is for a migration or another rebuild. It is never less than Patience.
 	LockPatience time.Duration
 	// Prepare, if set, is called first under the lock. Its error ends the rebuild.
@@ -56,6 +58,7 @@ type Result struct {
 type Summary struct {
 	Table   string
 	Days    Days
+	IsEmpty bool     // Neither the table nor its source has anything for those days.
 	Derived []string // Tables that were filled from the old rows, and are unchanged.
 }
 
@@ -135,6 +138,7 @@ func (j *job) run(ctx context.Context) (Summary, error) {
 	if err := j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.open(ctx) }); err != nil {
 		return Summary{}, fmt.Errorf("make the staging table: %w", err)
 	}
+	summary := Summary{Table: j.target.Name, Days: days, IsEmpty: true}
 	var refusals []error
 	for _, part := range j.divide(days) {
 		result, err := j.rebuild(ctx, part)
@@ -143,10 +147,13 @@ func (j *job) run(ctx context.Context) (Summary, error) {
 		} else if err != nil {
 			return Summary{}, errors.Join(append(refusals, fmt.Errorf("%s, %s: %w", j.target.Name, part, explain(ctx, err)))...)
 		} else if result.Before+result.After > 0 {
+			summary.IsEmpty = false
 			j.Report(result)
 		}
 	}
-	summary := Summary{Table: j.target.Name, Days: days}
+	if summary.IsEmpty && len(refusals) == 0 && j.Days.First.IsZero() {
+		refusals = append(refusals, j.each(ctx, func(ctx context.Context, _ int, s *shard) error { return s.refuseUnreached(ctx) }))
+	}
 	if !j.target.isLanding() {
 		summary.Derived = j.derived(j.target)
 	}
@@ -190,6 +197,9 @@ func (j *job) rebuild(ctx context.Context, days Days) (Result, error) {
 	}
 	for starts := 1; ; starts++ {
 		result, err := attempt(ctx, days)
+		if err == nil && result.Added && !j.hasDays {
+			err = j.record(ctx, days, nil)
+		}
 		if !errors.Is(err, errStraggler) || starts == mostStarts {
 			return result, err
 		}
@@ -198,7 +208,7 @@ func (j *job) rebuild(ctx context.Context, days Days) (Result, error) {
 }
 
 func (j *job) selection(days Days, loaded window) selection {
-	return selection{days: days, loaded: loaded, timed: j.timed}
+	return selection{days: days, loaded: loaded, timed: j.timed, restorable: j.Restorable}
 }
 
 // each works on all shards at once.

@@ -17,12 +17,26 @@ func (s *shard) refuseExpired(ctx context.Context, days Days) error {
 	if !s.hasDays {
 		return nil
 	}
-	first, limiter, err := s.firstFullDay(ctx)
+	first, limiter, err := s.firstFullDay(ctx, days.minutes)
 	if err == nil && days.First.Before(first) {
-		return refusal(fmt.Sprintf("%s no longer fully holds %s: by its TTL, the oldest day of %s that can be rebuilt is %s",
+		return refusal(fmt.Sprintf("%s no longer fully holds %s: by its TTL, the oldest day of %s that can be rebuilt is %s (see table_retention)",
 			limiter.Name, days.First.Format(time.DateOnly), s.target.Name, first.Format(time.DateOnly)))
 	}
 	return err
+}
+
+// refuseUnreached names the cause of a rebuild that did nothing, if the source has rows on days that were left out.
+func (s *shard) refuseUnreached(ctx context.Context) error {
+	for _, f := range s.feeds {
+		first, hasRows, err := s.firstRow(ctx, f.keeper)
+		if err == nil && hasRows {
+			err = s.refuseExpired(ctx, Days{First: dayOf(first)})
+		}
+		if err != nil {
+			return fmt.Errorf("nothing was rebuilt: %w", err)
+		}
+	}
+	return nil
 }
 
 // refuseMissing refuses to lose minutes of which the source has nothing at all. That finds

@@ -21,8 +21,9 @@ func (r *Run) mend(ctx context.Context, j job, place int, checked checkpoint) (f
 	if err != nil {
 		return nil, errors.New("the check names no day")
 	}
+	restorable := checked.evidence.restorable(j.table, place)
 	summary, err := rebuild.Run(ctx, r.Nodes, rebuild.Request{
-		Table: j.table, Days: rebuild.Days{First: day, Last: day}, Minutes: j.minutes, MayEmpty: checked.mayEmpty,
+		Table: j.table, Days: rebuild.Days{First: day, Last: day}, Minutes: j.minutes, MayEmpty: checked.mayEmpty, Restorable: restorable,
 		ChunkRows: rebuild.DefaultChunkRows, LockPatience: lockPatience, Patience: time.Minute, Report: func(rebuild.Result) {},
 		Prepare: func(ctx context.Context) error {
 			if err := r.refuseOvertaken(ctx, j, checked); err != nil || place > detailTables || len(j.minutes) > 0 {
@@ -32,7 +33,7 @@ func (r *Run) mend(ctx context.Context, j job, place int, checked checkpoint) (f
 		},
 	})
 	if err == nil && slices.Contains(ledger.LandingTables, j.table) {
-		err = r.loadAgain(ctx, j.table, day)
+		err = r.loadAgain(ctx, j.table, day, restorable)
 	}
 	return summary.Derived, err
 }
@@ -68,9 +69,12 @@ func (r *Run) dropCopies(ctx context.Context, table string, day time.Time) error
 }
 
 // loadAgain marks the batches whose records no other table could give back, and has them read from their source.
-func (r *Run) loadAgain(ctx context.Context, landingTable string, day time.Time) error {
+func (r *Run) loadAgain(ctx context.Context, landingTable string, day time.Time, restorable []int64) error {
 	l := r.ledger(landingTable)
 	batches, err := l.Unlanded(ctx, day)
+	batches = slices.DeleteFunc(batches, func(b ledger.Batch) bool {
+		return restorable != nil && !slices.Contains(restorable, b.Key().LoadedAt.UnixMilli())
+	})
 	if err != nil || len(batches) == 0 {
 		return err
 	}

@@ -24,8 +24,10 @@ type Run struct {
 	Say   func(line string)
 	// Refill loads again from Kafka what is marked short for a landing table. It may be nil.
 	Refill func(ctx context.Context, landingTable string) error
-	// Unattended leaves alone what a person should decide: older days, and the tables behind a DBA's own views.
+	// Unattended leaves alone the tables behind a DBA's own views, which a person should decide about.
 	Unattended bool
+	// KeepDeleted mends only what a crash or a failed batch explains.
+	KeepDeleted bool
 	// Unrepaired is why the last table that could not be mended was not.
 	Unrepaired error
 }
@@ -53,7 +55,8 @@ func (r *Run) IsDue(ctx context.Context, suspects bool) (due bool, err error) {
 	err = r.Nodes.Up()[0].FrontConn.QueryRow(ctx, `
 		SELECT toBool(count() > 0 OR ? AND ifNull((SELECT count() FROM interrupted_batches WHERE loaded_at > now() - INTERVAL 1 DAY), 0) > 0)
 		FROM check_missed_batches
-		WHERE day >= toDate(now(), 'UTC') - 1 AND table GLOBAL IN (SELECT table FROM fed_tables WHERE empty(own_views))`, suspects).Scan(&due)
+		WHERE (SELECT count() FROM loader_attempts WHERE recorded_at > now() - INTERVAL 2 DAY AND notEmpty(missed_tables)) > 0
+		  AND table GLOBAL IN (SELECT table FROM fed_tables WHERE empty(own_views))`, suspects).Scan(&due)
 	return due, err
 }
 
@@ -70,8 +73,7 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 	}
 	isOurs := func(f health.Finding) bool {
 		place, isFed := order[f.Table]
-		isOld := f.Day < time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
-		return isFed && (!r.Unattended || !isOld && place != ownTables)
+		return isFed && (!r.Unattended || place != ownTables)
 	}
 	tried := tries{}
 	for {
@@ -79,7 +81,7 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 		if err != nil {
 			return results, err
 		}
-		jobs := tried.plan(results.Findings(), isOurs)
+		jobs := tried.plan(checked.evidence.explained(results.Findings(), order), isOurs)
 		if len(jobs) == 0 {
 			return results, nil
 		}
@@ -114,6 +116,7 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 type checkpoint struct {
 	began    int64 // By the server's clock, in epoch milliseconds.
 	mayEmpty []uint32
+	evidence *evidence // Only with KeepDeleted.
 }
 
 func (r *Run) check(ctx context.Context) (results health.Results, checked checkpoint, err error) {
@@ -123,6 +126,9 @@ func (r *Run) check(ctx context.Context) (results health.Results, checked checkp
 	}
 	if err == nil && len(results.Findings()) > 0 {
 		err = front.QueryRow(ctx, "SELECT groupArray(toUInt32(minute)) FROM set_aside_minutes").Scan(&checked.mayEmpty)
+		if err == nil && r.KeepDeleted {
+			checked.evidence, err = r.gather(r.checking(ctx))
+		}
 	}
 	return results, checked, err
 }

@@ -1,0 +1,1 @@
+DROP TABLE IF EXISTS rejection_tallies

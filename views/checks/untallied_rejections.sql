@@ -1,0 +1,15 @@
+-- A duplicate and a log without a body lose nothing.
+CREATE VIEW untallied_rejections
+(
+    loaded_at   DateTime64(3) COMMENT 'As in rejection_tallies',
+    batch_id    String        COMMENT 'As in rejection_tallies',
+    kafka_topic String        COMMENT 'As in rejection_tallies',
+    reason      String        COMMENT 'As in rejection_tallies',
+    records     UInt64        COMMENT 'As in rejection_tallies'
+)
+DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+SELECT loaded_at, batch_id, kafka_topic, reason, count() AS records
+FROM ods_rejected
+WHERE loaded_at > (SELECT max(loaded_at) FROM rejection_tallies) AND reason NOT IN ('duplicate', 'no_body')
+GROUP BY loaded_at, batch_id, kafka_topic, reason
+COMMENT 'The rejections that rejection_tallies does not have yet'
