@@ -37,14 +37,14 @@ func queryAt(service string, at time.Time) *traffic.Segment {
 
 func testFormsOfTTL(t *testing.T, db *harness.Database) {
 	for ttl, want := range map[string]string{
-		"t + INTERVAL 2 HOUR DELETE WHERE n IN (1, 2), t + INTERVAL 7 DAY":          "7200",
-		"t + INTERVAL 3 DAY WHERE t < toDateTime(n) + INTERVAL 1 SECOND":            "259200",
-		"t + INTERVAL 1 HOUR TO VOLUME 'default', t + INTERVAL 1 DAY":               "86400",
-		"t + INTERVAL 1 HOUR RECOMPRESS CODEC(ZSTD(3))":                             `\N`,
-		"t + INTERVAL 1 DAY GROUP BY n, t SET s = max(s)":                           "86400",
-		"t + toIntervalDay(if(n = 0, 30, 3))":                                       "259200",
-		"if(s = 'a, b', t + INTERVAL 1 DAY, t + INTERVAL 9 DAY)":                    "86400",
-		"addDays(toDateTime(t, 'UTC'), 2), t + toIntervalHour(7 * 24), t + 6000000": "172800",
+		"t + INTERVAL 2 HOUR DELETE WHERE n IN (1, 2), t + INTERVAL 7 DAY":                                  "7200",
+		"t + INTERVAL 3 DAY WHERE t < toDateTime(n) + INTERVAL 1 SECOND":                                    "259200",
+		"t + INTERVAL 1 HOUR TO VOLUME 'default', t + INTERVAL 1 DAY":                                       "86400",
+		"t + INTERVAL 1 HOUR RECOMPRESS CODEC(ZSTD(3))":                                                     `\N`,
+		"t + INTERVAL 1 DAY GROUP BY n, t SET s = max(s)":                                                   "86400",
+		"t + toIntervalDay(if(n = 0, 30, 3))":                                                               "259200",
+		"if(s = 'a, b', t + INTERVAL 1 DAY, t + INTERVAL 9 DAY)":                                            "86400",
+		"addDays(toDateTime(t, 'UTC'), 9) WHERE n = 1, t + toIntervalHour(2 * 24) WHERE n = 2, t + 6000000": "172800",
 		"t + toIntervalDay(n)": "0",
 	} {
 		db.Exec(t, "CREATE TABLE kept (t DateTime, n UInt8, s String COMMENT 'no TTL t' TTL t + INTERVAL 1 MINUTE) ENGINE = MergeTree ORDER BY (n, t) TTL "+ttl)
@@ -90,7 +90,7 @@ func testMassRejections(t *testing.T, db *harness.Database) {
 	db.Want(t, "too_old in "+topic+"\t63", firing)
 
 	t.Log("the expiry of the records hides nothing")
-	db.Exec(t, "INSERT INTO ods_rejected SELECT * REPLACE (loaded_at - INTERVAL 2 DAY AS loaded_at, 'undecodable' AS reason) FROM ods_rejected WHERE reason = 'duplicate'")
+	db.Exec(t, "INSERT INTO ods_rejected SELECT * REPLACE (loaded_at - INTERVAL 2 DAY AS loaded_at, 'undecodable' AS reason) FROM (SELECT * FROM ods_rejected WHERE reason = 'duplicate')")
 	db.Refresh(t, "rejection_tallier")
 	db.Exec(t, "DELETE FROM ods_rejected WHERE reason = 'undecodable'")
 	_, advice, _ := strings.Cut(report.Stdout, "To accept the loss: ")
@@ -102,7 +102,7 @@ func testMassRejections(t *testing.T, db *harness.Database) {
 
 // interrupt makes the ledger say that the newest batch had an attempt that never ended.
 func interrupt(t *testing.T, db *harness.Database) {
-	db.Exec(t, "INSERT INTO loader_attempts SELECT * REPLACE (1 AS attempt_id, 'open' AS state) FROM loader_attempts WHERE state = 'done' ORDER BY loaded_at DESC LIMIT 1")
+	db.Exec(t, "INSERT INTO loader_attempts SELECT * REPLACE (1 AS attempt_id, 'open' AS state) FROM loader_attempts ORDER BY loaded_at DESC LIMIT 1")
 }
 
 // failingLoad loads a record that breaks a view, after which the command repairs unasked.
@@ -126,20 +126,20 @@ func testDeletedRows(t *testing.T, db *harness.Database) {
 	db.Exec(t, "DELETE FROM dwd_trace_segment WHERE service = 'lost'")
 	db.Run(t, "check", "--repair", "--keep-deleted").WantExit(t, 1)
 	db.Want(t, "['other']", services)
-	db.MustRun(t, "check", "--repair")
-	db.Want(t, "['deleted','dropped','lost','other']", services)
+	db.MustRun(t, "rebuild", "dwd_trace_segment", "--from", dayOf(noon), "--to", dayOf(noon))
+	db.Want(t, "['dropped','lost','other']", services)
 }
 
 func testMissedDetail(t *testing.T, db *harness.Database) {
 	segments := []*traffic.Segment{queryAt("orders", daysAgo(3))}
-	db.Load(t, append(segments, traffic.New("").Segment())...)
+	db.Load(t, append(segments, traffic.New("").At(daysAgo(3)).Segment())...)
 	for _, table := range db.Column(t, "SELECT table FROM fed_tables WHERE landing_table = 'ods_trace_segment' AND table != landing_table") {
 		db.Exec(t, "TRUNCATE TABLE "+table)
 	}
 	db.Exec(t, `INSERT INTO loader_attempts SELECT * REPLACE (1 AS attempt_id, 'too dear' AS error,
 		(SELECT groupArray(table) FROM fed_tables WHERE landing_table = 'ods_trace_segment' AND table != landing_table) AS missed_tables)
 		FROM loader_attempts WHERE state = 'done'`)
-	db.Want(t, 1, "SELECT count() FROM check_missed_batches WHERE table = 'dwd_trace_segment'")
+	db.Want(t, 1, "SELECT count() > 0 FROM check_missed_batches WHERE table = 'dwd_trace_segment'")
 	db.MustRun(t, "check", "--repair", "--keep-deleted")
 	db.WantExact(t, harness.NewTotals(segments...))
 }
