@@ -1,6 +1,8 @@
 package rebuild
 
 import (
+	"net/http"
+	"net/url"
 	"strings"
 	"syscall"
 	"testing"
@@ -106,6 +108,19 @@ func TestFaults(t *testing.T) {
 		db.Exec(t, attempt, day(1), "failed")
 		db.Run(t, "rebuild", rollup, "--lock-timeout", "0s").WantExit(t, 1, "batch stuck is unfinished")
 		db.Exec(t, attempt, day(1), "withdrawn")
+	})
+
+	t.Run("a swap that outlasts its hold still holds the loaders", func(t *testing.T) {
+		id := "skyhouse-swap:" + db.Name
+		go func() {
+			slow := url.Values{"query_id": {id}, "query": {"SELECT sum(sleep(0.1)) FROM numbers(3000) SETTINGS max_block_size = 1"}}
+			if answer, err := http.Get("http://" + db.Server.HTTPAddr() + "/?" + slow.Encode()); err == nil {
+				_ = answer.Body.Close()
+			}
+		}()
+		db.WaitFor(t, 1, "SELECT paused FROM loader_gate")
+		db.Exec(t, "KILL QUERY WHERE query_id = ? SYNC", id)
+		db.Want(t, 0, "SELECT paused FROM loader_gate")
 	})
 
 	t.Run("an interrupt leaves nothing behind", func(t *testing.T) {

@@ -81,7 +81,7 @@ func (c *checkCommand) results(ctx context.Context, db database.Config) (results
 			if err == nil && freed > 0 {
 				err = run.AwaitBatches(ctx)
 			}
-			if err == nil {
+			if err == nil && !c.KeepDeleted {
 				err = c.fillHoles(ctx, db, run)
 			}
 			if err == nil {

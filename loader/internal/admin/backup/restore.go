@@ -77,7 +77,8 @@ func restore(ctx context.Context, node *nodes.Node, source string) error {
 			return err
 		}
 	}
-	statement := fmt.Sprintf("RESTORE %s FROM %s SETTINGS allow_different_database_def = 1", contents(node, " EXCEPT TABLES "+snapshot.LeasesTable), from)
+	// A loader notes its attempt in the ledger before it sees the pause.
+	statement := fmt.Sprintf("RESTORE %s FROM %s SETTINGS allow_different_database_def = 1, allow_non_empty_tables = 1", contents(node, " EXCEPT TABLES "+snapshot.LeasesTable), from)
 	if err := run(ctx, node, statement); err != nil {
 		return err
 	}
