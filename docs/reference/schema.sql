@@ -15,8 +15,8 @@ AS WITH
     concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _front,
     concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _local,
     arrayDistinct([_front, _local]) AS _databases,
-    arrayConcat(arrayMap(landing -> concat('INSERT ON {}.', landing, '_inbox'), (['ods_trace_segment', 'ods_log', 'ods_jvm_metric', 'ods_meter'])), ['SELECT, INSERT ON {}.loader_attempts'], arrayMap(name -> concat('SELECT ON {}.', name), ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'fed_tables', 'schema_migrations'])) AS _for_loading,
-    ['SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records', 'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds', 'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_instance_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_sql_min_state', 'SELECT(time, request_count) ON {}.dws_trace_call_min_state', 'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state', 'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state', 'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric', 'SELECT(start_time, loaded_at, is_excluded, sql_span_count, call_minutes, service, callers) ON {}.dwd_trace_segment', 'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log', 'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'] AS _for_monitoring_shards,
+    arrayConcat(arrayMap(landing -> concat('INSERT ON {}.', landing, '_inbox'), (['ods_trace_segment', 'ods_log', 'ods_jvm_metric', 'ods_meter'])), ['SELECT, INSERT ON {}.loader_attempts'], arrayMap(name -> concat('SELECT ON {}.', name), ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'batch_counts', 'fed_tables', 'schema_migrations'])) AS _for_loading,
+    ['SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records', 'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds', 'SELECT ON {}.rejection_tallies', 'SELECT ON {}.acknowledged_rejections', 'SELECT ON {}.setting_indexed_tags', 'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_instance_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_sql_min_state', 'SELECT(time, request_count) ON {}.dws_trace_call_min_state', 'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state', 'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state', 'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric', 'SELECT(start_time, loaded_at, is_excluded, sql_span_count, call_minutes, indexed_keys, service, callers) ON {}.dwd_trace_segment', 'SELECT(start_time, loaded_at, key) ON {}.dwd_trace_tag', 'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log', 'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'] AS _for_monitoring_shards,
     [(_loader, _databases, _for_loading), (_monitor, [_front], ['SELECT ON {}.check_*', 'SELECT ON {}.status_*', 'SELECT ON {}.prometheus_metrics']), (_monitor, if(_front = _local, [], _databases), ['SHOW TABLES ON {}.*', 'SELECT ON {}.loader_attempts', 'SELECT ON system.parts', 'SELECT ON system.view_refreshes']), (_monitor, if(_front = _local, [], [_local]), _for_monitoring_shards), (_monitor, if(_front = _local, [], [_front]), ['SELECT ON {}.silenced_alerts', 'SELECT ON {}.alert_history', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences']), (_reader, _databases, ['SELECT, dictGet ON {}.*']), (_teams, _databases, ['dictGet ON {}.service_teams', 'dictGet ON {}.components'])] AS _grants,
     (
         SELECT toUInt64(value)
@@ -97,6 +97,18 @@ ENGINE = MergeTree
 ORDER BY gap_id
 SETTINGS index_granularity = 8192
 COMMENT 'Gaps that someone has seen, and for which skyhouse check no longer fails';
+
+CREATE TABLE acknowledged_rejections
+(
+    `kafka_topic` String COMMENT 'From the view mass_rejections',
+    `reason` String COMMENT 'Likewise',
+    `through` DateTime64(3) DEFAULT now64(3) COMMENT 'It covers what is rejected up to this time, which may lie ahead',
+    `note` String COMMENT 'Why the loss is accepted'
+)
+ENGINE = MergeTree
+ORDER BY (kafka_topic, reason)
+SETTINGS index_granularity = 8192
+COMMENT 'Rejections that someone has seen, and for which skyhouse check no longer fails and no alert fires';
 
 CREATE VIEW alert_history
 (
@@ -544,6 +556,18 @@ FROM
                     toUInt64(4294967295),
                     mapFromArrays(arrayMap(name -> CRC32(name), (['delay_seconds'])), CAST(([now() - toDateTime(0)]), 'Array(Float64)'))
                 WHERE toDateTime(0) > 0
+                UNION ALL
+                SELECT
+                    'loader',
+                    concat(reason, ' in ', kafka_topic),
+                    '',
+                    '',
+                    '',
+                    toDateTime(_last_minute),
+                    records,
+                    mapFromArrays(arrayMap(name -> CRC32(name), (['rejected_records'])), CAST(([records]), 'Array(Float64)'))
+                FROM mass_rejections
+                WHERE ({rule:String}) = ''
             )
             ARRAY JOIN arrayFilter(n -> (mapContains(measures, _rules.measure_key[n]) AND (requests >= (_rules.min_requests[n])) AND (((_rules.sign[n]) * ((measures[_rules.measure_key[n]]) - (_rules.threshold[n]))) > 0)), multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern)) AS number
             WHERE match(concat(scope, ' ', name), _rules.pattern[number])
@@ -791,6 +815,772 @@ ORDER BY
     service ASC,
     trait ASC;
 
+CREATE VIEW batch_counts
+(
+    `table` String COMMENT 'Built-in table, or "landing" and "detail" for the kind of table',
+    `wanted` UInt64 COMMENT 'Rows that it should have, by the table before it',
+    `found` UInt64 COMMENT 'Rows that it has',
+    `is_certain` Bool COMMENT 'No other batch can explain a difference'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'What the built-in tables have of one batch, and what they should have'
+AS WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    'landing' AS `table`,
+    toUInt64(0) AS wanted,
+    count() AS found,
+    true AS is_certain
+FROM landed_records
+WHERE loaded_at = _loaded_at
+UNION ALL
+WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    'detail',
+    assumeNotNull((
+        SELECT count()
+        FROM landed_records
+        WHERE loaded_at = _loaded_at
+    )),
+    count(),
+    true
+FROM stored_records
+WHERE loaded_at = _loaded_at
+UNION ALL
+WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    'dwd_trace_sql',
+    assumeNotNull((
+        SELECT sum(sql_span_count)
+        FROM segments
+    )),
+    count(),
+    true
+FROM dwd_trace_sql
+WHERE loaded_at = _loaded_at
+UNION ALL
+WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    'dwd_trace_tag',
+    count(),
+    assumeNotNull((
+        SELECT count()
+        FROM dwd_trace_tag
+        WHERE loaded_at = _loaded_at
+    )),
+    false
+FROM
+(
+    SELECT 1
+    FROM segments
+    WHERE multiSearchAny(spans, assumeNotNull((
+        SELECT groupArray(concat('{"key":', toJSONString(key), ','))
+        FROM indexed_tags
+        WHERE enabled
+    )))
+    LIMIT 1
+)
+UNION ALL
+WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    'dwd_trace_topology',
+    count(),
+    countIf(edge IN (
+        SELECT
+            source,
+            target
+        FROM dwd_trace_topology
+    )),
+    true
+FROM
+(
+    SELECT DISTINCT (toString(arrayJoin(callers)), toString(service)) AS edge
+    FROM segments
+)
+UNION ALL
+WITH
+    fromUnixTimestamp64Milli(toInt64OrZero(toString(getSetting('log_comment')))) AS _loaded_at,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _rollups,
+    segments AS
+    (
+        SELECT *
+        FROM dwd_trace_segment
+        WHERE loaded_at = _loaded_at
+    ),
+    minutes AS
+    (
+        SELECT
+            arrayJoin(_rollups) AS name,
+            toStartOfMinute(start_time) AS time,
+            count() AS due,
+            toUInt64(0) AS held,
+            toDateTime64(0, 3) AS newest
+        FROM dwd_trace_segment
+        WHERE (NOT is_excluded) AND (time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+            WHERE NOT is_excluded
+        ))
+        GROUP BY
+            name,
+            time
+        UNION ALL
+        SELECT
+            toString(_table),
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM merge('obs_dw', '^dws_trace_(endpoint|instance|service|app)_min_state$')
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM segments
+        )
+        GROUP BY
+            _table,
+            time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            arrayJoin(call_minutes) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM segments
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_call_min_state',
+            time,
+            0,
+            sumIf(request_count, last_loaded_at >= _loaded_at),
+            max(last_loaded_at)
+        FROM dws_trace_call_min_state
+        WHERE time IN (
+            SELECT arrayJoin(call_minutes)
+            FROM segments
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            toStartOfMinute(start_time) AS time,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_trace_sql
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_trace_sql_min_state',
+            time,
+            0,
+            sum(request_count),
+            max(last_loaded_at)
+        FROM dws_trace_sql_min_state
+        WHERE time IN (
+            SELECT toStartOfMinute(start_time)
+            FROM dwd_trace_sql
+            WHERE loaded_at = _loaded_at
+        )
+        GROUP BY time
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            toStartOfMinute(if((sample_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(sample_ms, toInt64(0)), toInt64(4260000000000))), report.time)) AS minute,
+            count(),
+            0,
+            toDateTime64(0, 3)
+        FROM dwd_jvm_metric AS report
+        ARRAY JOIN samples.time AS sample_ms
+        WHERE loaded_at = _loaded_at
+        GROUP BY minute
+        UNION ALL
+        SELECT
+            'dws_jvm_min_state',
+            time,
+            0,
+            sum(sample_count),
+            max(last_loaded_at)
+        FROM dws_jvm_min_state
+        WHERE last_loaded_at >= _loaded_at
+        GROUP BY time
+    )
+SELECT
+    name,
+    sum(due),
+    sum(held),
+    max(newest) < _loaded_at
+FROM minutes
+GROUP BY
+    name,
+    time
+HAVING sum(held) < sum(due);
+
 CREATE VIEW call_minutes
 (
     `time` DateTime COMMENT 'Start of the minute',
@@ -1011,7 +1801,9 @@ CREATE VIEW check_calls_against_detail
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong',
-    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `source` String COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Days on which the call rollup lacks calls'
@@ -1021,15 +1813,17 @@ AS WITH
         FROM settled_loading
     ) AS _settled,
     (
-        SELECT any(first_full_day)
+        SELECT any(full_since)
         FROM table_retention
         WHERE `table` = 'dws_trace_call_min_state'
-    ) AS _first_day
+    ) AS _full_since
 SELECT
     'dws_trace_call_min_state' AS `table`,
     toDate(time, 'UTC') AS day,
     concat('counts ', toString(sum(found)), ' calls in ', toString(count()), ' minutes for which the spans have at least ', toString(sum(wanted))) AS finding,
-    groupArray(time) AS minutes
+    groupArray(time) AS minutes,
+    `table` AS cause,
+    'dwd_trace_segment' AS source
 FROM
 (
     SELECT
@@ -1056,30 +1850,60 @@ FROM
     GROUP BY time
     HAVING found < wanted
 )
-WHERE day >= _first_day
+WHERE time >= _full_since
 GROUP BY day;
+
+CREATE VIEW check_coverage
+(
+    `table` String COMMENT 'The check that it is about',
+    `day` Date COMMENT 'Day in UTC',
+    `finding` String COMMENT 'What is wrong'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Checks that have rows to compare, and that a TTL leaves nothing to compare them with'
+AS WITH
+    assumeNotNull((
+        SELECT toDateTime(settled_through)
+        FROM settled_loading
+    )) AS _settled,
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(r.`table`), groupArray((toUInt32(full_since), toUInt32(ifNull(newest_row, 0)))))
+        FROM table_retention AS r
+    )) AS _held,
+    (_held[judged]).1 AS _full_since,
+    if(((_held[judged]).2) > 0, (_held[judged]).2, (_held[source]).2) AS _newest
+SELECT
+    name AS `table`,
+    toDate(now(), 'UTC') AS day,
+    concat('it compared nothing: by its TTL, ', argMin(judged, _full_since), ' is whole only since ', toString(toDateTime(min(_full_since), 'UTC')), ' UTC, and no finished batch has newer rows. See table_retention') AS finding
+FROM `values`('name String, judged String, source String', ('check_calls_against_detail', 'dws_trace_call_min_state', 'dwd_trace_segment'), ('check_detail_against_landing', 'dwd_trace_segment', 'ods_trace_segment'), ('check_detail_against_landing', 'dwd_log', 'ods_log'), ('check_detail_against_landing', 'dwd_jvm_metric', 'ods_jvm_metric'), ('check_detail_against_landing', 'dwd_meter', 'ods_meter'), ('check_jvm_against_detail', 'dws_jvm_min_state', 'dwd_jvm_metric'), ('check_landing_against_ledger', 'ods_trace_segment', 'ods_trace_segment'), ('check_landing_against_ledger', 'ods_log', 'ods_log'), ('check_landing_against_ledger', 'ods_jvm_metric', 'ods_jvm_metric'), ('check_landing_against_ledger', 'ods_meter', 'ods_meter'), ('check_rollups_against_detail', 'dws_trace_endpoint_min_state', 'dwd_trace_segment'), ('check_rollups_against_detail', 'dws_trace_instance_min_state', 'dwd_trace_segment'), ('check_rollups_against_detail', 'dws_trace_service_min_state', 'dwd_trace_segment'), ('check_rollups_against_detail', 'dws_trace_app_min_state', 'dwd_trace_segment'), ('check_sql_against_detail', 'dwd_trace_sql', 'dwd_trace_segment'), ('check_sql_against_detail', 'dws_trace_sql_min_state', 'dwd_trace_sql'), ('check_tags_against_detail', 'dwd_trace_tag', 'dwd_trace_segment'))
+WHERE ((_held[source]).2) > 0
+GROUP BY name
+HAVING countIf(least(_newest, toUInt32(_settled)) >= _full_since) = 0;
 
 CREATE VIEW check_deduplication_window
 (
-    `table` String COMMENT 'Table that it is about',
+    `table` String COMMENT 'Table that it is about, or how many they are',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Tables that an insert reaches and whose deduplication window is missing or too short'
-AS SELECT DISTINCT
-    `table`,
+AS SELECT
+    if(uniqExact(w.`table`) = 1, any(w.`table`), concat(toString(uniqExact(w.`table`)), ' tables')) AS `table`,
     toDate(now(), 'UTC') AS day,
-    concat(if(batches = 0, 'a retry would count twice in it', 'it forgets a batch within a day, so a longer outage stops loading'), ': run ALTER TABLE ', database, '.', `table`, ' MODIFY SETTING ', setting, if(batches = 0, ' = 20000', '_seconds = 2592000')) AS finding
-FROM deduplication_windows
-WHERE (batches = 0) OR (seconds < 86400);
+    concat(if(batches = 0 AS _is_missing, 'a retry would count twice', 'a batch is forgotten within a day, so a longer outage stops loading'), ': run ', arrayStringConcat(arraySort(groupUniqArray(concat('ALTER TABLE ', database, '.', w.`table`, ' MODIFY SETTING ', setting, if(_is_missing, ' = 20000', '_seconds = 2592000')))), '; ')) AS finding
+FROM deduplication_windows AS w
+WHERE (batches = 0) OR (seconds < 86400)
+GROUP BY _is_missing;
 
 CREATE VIEW check_detail_against_landing
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong',
-    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Landed records that did not end exactly once in a detail table or among the rejected'
@@ -1088,10 +1912,10 @@ AS WITH
         SELECT settled_through
         FROM settled_loading
     ) AS _settled,
-    (
-        SELECT mapFromArrays(groupArray(`table`), groupArray(first_full_day))
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(`table`), groupArray(full_since))
         FROM table_retention
-    ) AS _first_day,
+    )) AS _full_since,
     (
         SELECT min(loaded_at)
         FROM landed_records
@@ -1148,7 +1972,8 @@ SELECT
     home.1 AS `table`,
     toDate(home.2, 'UTC') AS day,
     concat(toString(count()), ' landed records are ', if(stored = 0, 'neither in the detail nor among the rejected', 'stored more than once') AS _fault) AS finding,
-    groupUniqArrayIf(toStartOfMinute(home.2), stored = 0) AS minutes
+    groupUniqArrayIf(toStartOfMinute(home.2), stored = 0) AS minutes,
+    `table` AS cause
 FROM
 (
     SELECT
@@ -1164,7 +1989,7 @@ FROM
         kafka_offset
     HAVING (stored = 0) OR (stored > greatest(landed, 1))
 )
-WHERE day >= (_first_day[`table`])
+WHERE (home.2) >= (_full_since[`table`])
 GROUP BY
     `table`,
     day,
@@ -1185,11 +2010,29 @@ AS SELECT
 FROM loading_gaps
 WHERE NOT is_acknowledged;
 
-CREATE VIEW check_jvm_against_detail
+CREATE VIEW check_holes
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Offsets between two loaded ranges that nobody has loaded or acknowledged'
+AS SELECT
+    'loading_holes' AS `table`,
+    toDate(min(found_at), 'UTC') AS day,
+    concat(toString(sum(end_offset - first_offset)), ' offsets of ', topic, ' were passed over, such as ', argMin(format('partition {} offsets {} to {}', partition, first_offset, end_offset - 1), found_at), '. To load them: skyhouse check --repair --brokers BROKERS. To do without them: ', 'INSERT INTO acknowledged_gaps (gap_id, reason) SELECT gap_id, \'REASON\' FROM loading_holes') AS finding
+FROM loading_holes
+WHERE NOT is_acknowledged
+GROUP BY topic;
+
+CREATE VIEW check_jvm_against_detail
+(
+    `table` String COMMENT 'Table that it is about',
+    `day` Date COMMENT 'Day in UTC',
+    `finding` String COMMENT 'What is wrong',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `source` String COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Days on which the JVM rollup and its detail count different numbers of samples'
@@ -1198,15 +2041,16 @@ AS WITH
         SELECT settled_through
         FROM settled_loading
     ) AS _settled,
-    (
-        SELECT max(first_full_day)
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(`table`), groupArray(full_since))
         FROM table_retention
-        WHERE `table` IN ('dwd_jvm_metric', 'dws_jvm_min_state')
-    ) AS _first_day
+    )) AS _full_since
 SELECT
     'dws_jvm_min_state' AS `table`,
     toDate(minute, 'UTC') AS day,
-    concat('counts ', toString(sum(found)), ' samples in ', toString(count()), ' minutes for which dwd_jvm_metric has ', toString(sum(wanted))) AS finding
+    concat('counts ', toString(sum(found)), ' samples in ', toString(count()), ' minutes for which dwd_jvm_metric has ', toString(sum(wanted))) AS finding,
+    `table` AS cause,
+    'dwd_jvm_metric' AS source
 FROM
 (
     SELECT
@@ -1235,14 +2079,15 @@ FROM
     GROUP BY minute
     HAVING (max(newest) <= _settled) AND (found != wanted)
 )
-WHERE day >= _first_day
+WHERE ((minute >= (_full_since['dws_jvm_min_state'])) AND ((found < wanted) OR ((found > wanted) AND (minute >= (_full_since['dwd_jvm_metric'])))))
 GROUP BY day;
 
 CREATE VIEW check_landed_twice
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
-    `finding` String COMMENT 'What is wrong'
+    `finding` String COMMENT 'What is wrong',
+    `cause` String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Offsets that are in a landing table more than once, by the day on which they came again'
@@ -1280,7 +2125,8 @@ AS WITH
 SELECT
     landing_table AS `table`,
     day,
-    concat(toString(sum(copies)), ' records of ', topic, ' landed twice, and the other tables may count them twice too') AS finding
+    concat(toString(sum(copies)), ' records of ', topic, ' landed twice, and the other tables may count them twice too') AS finding,
+    `table` AS cause
 FROM
 (
     SELECT
@@ -1300,7 +2146,8 @@ CREATE VIEW check_landing_against_ledger
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
-    `finding` String COMMENT 'What is wrong'
+    `finding` String COMMENT 'What is wrong',
+    `cause` String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Finished batches of which the landing table has too few or too many rows'
@@ -1309,10 +2156,10 @@ AS WITH
         SELECT settled_through
         FROM settled_loading
     ) AS _settled,
-    (
-        SELECT mapFromArrays(groupArray(`table`), groupArray(first_full_day))
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(`table`), groupArray(full_since))
         FROM table_retention
-    ) AS _first_day,
+    )) AS _full_since,
     assumeNotNull((
         SELECT minMap(map(landing_table, loaded_at))
         FROM landed_records
@@ -1320,7 +2167,8 @@ AS WITH
 SELECT
     toString(landing_table) AS `table`,
     toDate(loaded_at, 'UTC') AS day,
-    concat(toString(count()), ' batches, such as ', min(batch_id), ', have ', toString(sum(landed)), ' rows where the ledger has ', toString(sum(delivered)), ' records') AS finding
+    concat(toString(count()), ' batches, such as ', min(batch_id), ', have ', toString(sum(landed)), ' rows where the ledger has ', toString(sum(delivered)), ' records') AS finding,
+    `table` AS cause
 FROM
 (
     SELECT
@@ -1365,7 +2213,7 @@ FROM
         batch_id
     HAVING (delivered > 0) AND (landed != delivered)
 )
-WHERE day >= (_first_day[`table`])
+WHERE loaded_at >= (_full_since[`table`])
 GROUP BY
     `table`,
     day;
@@ -1375,7 +2223,9 @@ CREATE VIEW check_missed_batches
     `table` String COMMENT 'Table that is wrong',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong',
-    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `is_owed` Bool COMMENT 'The ledger says so, and loaders repair it unasked'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Tables that a failing view left without a batch, or that count a record which was set aside'
@@ -1392,7 +2242,7 @@ AS WITH
             loaded_at,
             batch_id,
             arrayJoin(groupUniqArrayArray(missed_tables)) AS `table`,
-            argMaxIf(error, recorded_at, notEmpty(missed_tables)) AS cause,
+            argMaxIf(error, recorded_at, notEmpty(missed_tables)) AS why,
             max(recorded_at) AS ended_at
         FROM loader_attempts
         WHERE loaded_at GLOBAL IN (marked)
@@ -1426,15 +2276,38 @@ AS WITH
             batch_id,
             groupUniqArray(toDate(time, 'UTC')) AS days,
             count() AS records
-        FROM stored_records
-        WHERE loaded_at GLOBAL IN (marked)
+        FROM
+        (
+            SELECT
+                loaded_at,
+                batch_id,
+                time
+            FROM stored_records
+            WHERE loaded_at GLOBAL IN (marked)
+            UNION ALL
+            SELECT
+                loaded_at,
+                batch_id,
+                if(multiIf(event_time > (loaded_at + toIntervalHour(24)), 'in_the_future', event_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = '', event_time, loaded_at)
+            FROM landed_records
+            WHERE loaded_at GLOBAL IN (
+                SELECT loaded_at
+                FROM marked
+                WHERE loaded_at GLOBAL NOT IN (
+                    SELECT loaded_at
+                    FROM stored_records
+                    WHERE loaded_at GLOBAL IN (marked)
+                )
+            )
+        )
         GROUP BY
             loaded_at,
             batch_id
     ),
     (
-        SELECT groupArray((`table`, is_derived))
+        SELECT groupArray((`table`, is_derived OR (`table` = 'dwd_trace_segment')))
         FROM fed_tables
+        WHERE notEmpty(own_views) OR (`table` NOT IN ('known_endpoints', 'rollup_minutes'))
     ) AS _fed,
     (
         SELECT groupArrayMap(map(`table`, (day, minutes, rebuilt_at)))
@@ -1447,18 +2320,20 @@ AS WITH
 SELECT
     `table`,
     day,
-    concat('is wrong about ', toString(count()), ' batches of ', toString(sum(records)), ' records: ', argMax(cause, ended_at)) AS finding,
-    if(min(notEmpty(wrong_minutes)), groupUniqArrayArray(wrong_minutes), []) AS minutes
+    concat('is wrong about ', toString(count()), ' batches of ', toString(sum(records)), ' records: ', argMax(why, ended_at)) AS finding,
+    if(min(notEmpty(wrong_minutes)), groupUniqArrayArray(wrong_minutes), []) AS minutes,
+    if(match(`table`, '^(ods|dwd|dws)_'), argMax(why, ended_at), `table`) AS cause,
+    true AS is_owed
 FROM
 (
     WITH
         if(has(_fed, (m.`table`, true)), p.minutes, []) AS _minutes
     SELECT
         m.`table` AS `table`,
-        m.cause AS cause,
+        m.why AS why,
         m.ended_at AS ended_at,
         s.records AS records,
-        arrayJoin(if(empty(_minutes), s.days, arrayDistinct(arrayMap(minute -> toDate(minute, 'UTC'), _minutes)))) AS day,
+        arrayJoin(multiIf(m.`table` = 'ods_rejected', [toDate(m.loaded_at, 'UTC')], empty(_minutes), s.days, arrayDistinct(arrayMap(minute -> toDate(minute, 'UTC'), _minutes)))) AS day,
         arrayFilter(minute -> (toDate(minute, 'UTC') = day), _minutes) AS wrong_minutes
     FROM misses AS m
     INNER JOIN stored AS s ON (s.loaded_at = m.loaded_at) AND (s.batch_id = m.batch_id)
@@ -1562,20 +2437,36 @@ CREATE VIEW check_refresh_failing
     `finding` String COMMENT 'What is wrong'
 )
 DEFINER = default SQL SECURITY DEFINER
-COMMENT 'Whether alerts are judged and hours are summed'
+COMMENT 'Whether alerts are judged, hours are summed and rejections are counted'
 AS SELECT
     view AS `table`,
     toDate(now(), 'UTC') AS day,
     if(exception != '', concat('its runs fail: ', exception), concat('it has not run for ten minutes: run SYSTEM START VIEW ', view)) AS finding
 FROM refresh_runs
-WHERE (view IN ('alert_judge', 'hour_roller')) AND ifNull(last_success_time < (now() - toIntervalMinute(10)), exception != '');
+WHERE (view IN ('alert_judge', 'hour_roller', 'rejection_tallier')) AND ifNull(last_success_time < (now() - toIntervalMinute(if(view = 'rejection_tallier', 30, 10))), exception != '');
+
+CREATE VIEW check_rejections
+(
+    `table` String COMMENT 'Table that it is about',
+    `day` Date COMMENT 'Day in UTC',
+    `finding` String COMMENT 'What is wrong'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Records that were rejected in bulk, and that nobody has retried or acknowledged'
+AS SELECT
+    'rejected_records' AS `table`,
+    toDate(first_at, 'UTC') AS day,
+    concat(toString(records), ' records of ', kafka_topic, ' were rejected as ', reason, '. Mend the cause and run `skyhouse retry` before they expire. ', 'To accept the loss: INSERT INTO acknowledged_rejections (kafka_topic, reason, note) VALUES ', toString((kafka_topic, reason, 'WHY'))) AS finding
+FROM mass_rejections;
 
 CREATE VIEW check_rollups_against_detail
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong',
-    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `source` String COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Days on which the four segment rollups and the detail table count differently, excluded segments aside'
@@ -1584,21 +2475,22 @@ AS WITH
         SELECT settled_through
         FROM settled_loading
     ) AS _settled,
-    (
-        SELECT mapFromArrays(groupArray(`table`), groupArray(first_full_day))
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(`table`), groupArray(full_since))
         FROM table_retention
-    ) AS _first_day,
-    toDateTime(assumeNotNull(_first_day['dwd_trace_segment']), 'UTC') AS _from,
+    )) AS _full_since,
+    ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state'] AS _all_rollups,
+    arrayMin(arrayMap(name -> (_full_since[name]), _all_rollups)) AS _from,
     counts AS
     (
         SELECT
             time,
             toDate(time, 'UTC') AS day,
-            sumMap(map(source, segments)) AS counted
+            sumMap(map(counted_in, segments)) AS counted
         FROM
         (
             SELECT
-                'dwd_trace_segment' AS source,
+                'dwd_trace_segment' AS counted_in,
                 toStartOfMinute(start_time) AS time,
                 countIf(NOT is_excluded) AS segments,
                 max(loaded_at) AS newest
@@ -1645,17 +2537,21 @@ AS WITH
         GROUP BY time
         HAVING max(newest) <= _settled
     ),
-    arrayFilter(name -> (day >= (_first_day[name])), ['dws_trace_endpoint_min_state', 'dws_trace_instance_min_state', 'dws_trace_service_min_state', 'dws_trace_app_min_state']) AS _rollups,
+    arrayFilter(name -> (time >= (_full_since[name])), _all_rollups) AS _rollups,
+    _full_since['dwd_trace_segment'] AS _detail_since,
     counted['dwd_trace_segment'] AS _detail,
+    if(time >= _detail_since, _detail, greatest(_detail, arrayReverseSort(arrayMap(name -> (counted[name]), _rollups))[2])) AS _wanted,
     arrayMin(arrayMap(name -> (counted[name]), _rollups)) AS _least_rollup,
-    (length(_rollups) > 1) AND (_detail < _least_rollup) AS _detail_is_short
+    (time >= _detail_since) AND (length(_rollups) > 1) AND (_detail < _least_rollup) AS _detail_is_short
 SELECT
     `table`,
     day,
-    concat('counts ', toString(sum(counted[`table`])), ' segments in ', toString(count()), ' minutes for which ', if(`table` = 'dwd_trace_segment', concat('every rollup has at least ', toString(sum(_least_rollup))), concat('dwd_trace_segment has ', toString(sum(_detail))))) AS finding,
-    groupArray(time) AS minutes
+    concat('counts ', toString(sum(counted[`table`])), ' segments in ', toString(count()), ' minutes for which ', multiIf(`table` = 'dwd_trace_segment', concat('every rollup has at least ', toString(sum(_least_rollup))), sum(_wanted) = sum(_detail), concat('dwd_trace_segment has ', toString(sum(_detail))), concat('other rollups have ', toString(sum(_wanted))))) AS finding,
+    groupArray(time) AS minutes,
+    `table` AS cause,
+    if(`table` = 'dwd_trace_segment', '', 'dwd_trace_segment') AS source
 FROM counts
-ARRAY JOIN if(_detail_is_short, ['dwd_trace_segment'], arrayFilter(name -> ((counted[name]) != _detail), _rollups)) AS `table`
+ARRAY JOIN if(_detail_is_short, ['dwd_trace_segment'], arrayFilter(name -> ((time >= (_full_since[name])) AND (((counted[name]) < _wanted) OR (((counted[name]) > _wanted) AND (time >= _detail_since)))), _rollups)) AS `table`
 GROUP BY
     `table`,
     day;
@@ -1665,7 +2561,9 @@ CREATE VIEW check_sql_against_detail
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
     `finding` String COMMENT 'What is wrong',
-    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day'
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `source` String COMMENT 'Table whose finding on that day would explain this one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Days on which the SQL detail differs from what the segments say, or the SQL rollup from the SQL detail'
@@ -1674,17 +2572,19 @@ AS WITH
         SELECT settled_through
         FROM settled_loading
     ) AS _settled,
-    (
-        SELECT mapFromArrays(groupArray(`table`), groupArray(first_full_day))
+    assumeNotNull((
+        SELECT mapFromArrays(groupArray(`table`), groupArray(full_since))
         FROM table_retention
-    ) AS _first_day,
+    )) AS _full_since,
     ('dwd_trace_sql', 'dwd_trace_segment') AS _detail_pair,
     ('dws_trace_sql_min_state', 'dwd_trace_sql') AS _rollup_pair
 SELECT
     pair.1 AS `table`,
     toDate(time, 'UTC') AS day,
     concat('counts ', toString(sum(found)), ' calls in ', toString(count()), ' minutes for which ', pair.2, ' has ', toString(sum(wanted))) AS finding,
-    groupUniqArrayArray(if(pair = _detail_pair, [time, time + 60], [time])) AS minutes
+    groupUniqArrayArray(if(pair = _detail_pair, [time, time + 60], [time])) AS minutes,
+    `table` AS cause,
+    pair.2 AS source
 FROM
 (
     SELECT
@@ -1735,23 +2635,102 @@ FROM
         time
     HAVING (max(newest) <= _settled) AND (found != wanted)
 )
-WHERE day >= greatest(_first_day[pair.1], _first_day[pair.2])
+WHERE ((time >= (_full_since[pair.1])) AND ((found < wanted) OR ((found > wanted) AND (time >= (_full_since[pair.2])))))
 GROUP BY
     pair,
     day;
+
+CREATE VIEW check_tags_against_detail
+(
+    `table` String COMMENT 'Table that it is about',
+    `day` Date COMMENT 'Day in UTC',
+    `finding` String COMMENT 'What is wrong',
+    `minutes` Array(DateTime) COMMENT 'The minutes to rebuild. Empty for the whole day',
+    `cause` String COMMENT 'Findings with the same cause are printed as one',
+    `source` String COMMENT 'Table whose finding on that day would explain this one'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Days on which the tag detail lacks tags that are listed in setting_indexed_tags'
+AS WITH
+    (
+        SELECT settled_through
+        FROM settled_loading
+    ) AS _settled,
+    (
+        SELECT any(full_since)
+        FROM table_retention
+        WHERE `table` = 'dwd_trace_tag'
+    ) AS _full_since,
+    assumeNotNull((
+        SELECT groupArray(key)
+        FROM setting_indexed_tags
+        FINAL
+        WHERE enabled
+    )) AS _keys
+SELECT
+    'dwd_trace_tag' AS `table`,
+    toDate(time, 'UTC') AS day,
+    concat('lacks at least ', toString(sum(wanted - found)), ' tags that dwd_trace_segment has, such as ', min(tag)) AS finding,
+    groupUniqArray(time) AS minutes,
+    `table` AS cause,
+    'dwd_trace_segment' AS source
+FROM
+(
+    SELECT
+        time,
+        tag,
+        sum(in_spans) AS wanted,
+        sum(in_table) AS found
+    FROM
+    (
+        SELECT
+            toStartOfMinute(start_time) AS time,
+            loaded_at,
+            toString(arrayJoin(indexed_keys)) AS tag,
+            count() AS in_spans,
+            toUInt64(0) AS in_table
+        FROM dwd_trace_segment
+        GROUP BY
+            time,
+            loaded_at,
+            tag
+        UNION ALL
+        SELECT
+            toStartOfMinute(start_time) AS time,
+            loaded_at,
+            toString(key) AS tag,
+            0,
+            count()
+        FROM dwd_trace_tag
+        GROUP BY
+            time,
+            loaded_at,
+            tag
+    )
+    WHERE (loaded_at <= _settled) AND has(_keys, tag)
+    GROUP BY
+        time,
+        loaded_at,
+        tag
+    HAVING found < wanted
+)
+WHERE time >= _full_since
+GROUP BY day;
 
 CREATE VIEW check_topology_against_detail
 (
     `table` String COMMENT 'Table that it is about',
     `day` Date COMMENT 'Day in UTC',
-    `finding` String COMMENT 'What is wrong'
+    `finding` String COMMENT 'What is wrong',
+    `cause` String COMMENT 'Findings with the same cause are printed as one'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Edges that segments give and the topology lacks, by the day of their first sighting'
 AS SELECT
     'dwd_trace_topology' AS `table`,
     day,
-    concat('lacks ', toString(count()), ' edges that dwd_trace_segment has, such as ', min(concat(source, ' -> ', target))) AS finding
+    concat('lacks ', toString(count()), ' edges that dwd_trace_segment has, such as ', min(concat(source, ' -> ', target))) AS finding,
+    `table` AS cause
 FROM
 (
     SELECT
@@ -1934,15 +2913,19 @@ CREATE VIEW current_masks
         String,
         String,
         String,
-        Array(Tuple(
+        Tuple(
             String,
-            String,
-            String)),
+            Array(String)),
         String,
-        String) COMMENT 'As skyhouse_masks describes'
+        String,
+        Tuple(
+            String,
+            Array(String)),
+        String,
+        Array(UInt8)) COMMENT 'As skyhouse_masks describes'
 )
 COMMENT 'The enabled mask rules, joined into a few patterns'
-AS SELECT ((groupUniqArrayIf(if(hint = '', '"', hint), match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), concat('(?:', if(empty(groupArrayIf(pattern, kind = 'tag')), '\\z.', arrayStringConcat(groupArrayIf(pattern, kind = 'tag'), ')|(?:')), ')'), concat('(?:', if(empty(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text')), '\\z.', arrayStringConcat(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text'), ')|(?:')), ')'), concat('^(?:', concat('(?:', if(empty(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()')), '\\z.', arrayStringConcat(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', replaceAll(replaceAll(replaceRegexpAll(part, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), [preceded_by, pattern, followed_by])), concat(preceded_by, followed_by) != ''), '()((?s).*)()'), ')|(?:')), ')'), ')\\z'), concat('(?:', if(empty(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = ''))), '\\z.', arrayStringConcat(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = '')), ')|(?:')), ')'), groupArrayIf((kind, concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), hash_key), hash_key != ''), '^(?:traceId|traceSegmentId|parentTraceSegmentId|service|serviceInstance|parentService|parentServiceInstance|refType|spanType|spanLayer|type|phase|)$', concat('(?:', if(empty(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$'))), '\\z.', arrayStringConcat(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), ')|(?:')), ')'))) AS masks
+AS SELECT ((groupUniqArrayIf(if(hint = '', '"', hint), match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), concat('(?:(?:', if(empty(groupArrayIf(pattern, kind = 'tag')), '\\z.', arrayStringConcat(groupArrayIf(pattern, kind = 'tag'), ')|(?:')), '))'), concat('(?:(?:', if(empty(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text')), '\\z.', arrayStringConcat(groupArrayIf(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), kind = 'text'), ')|(?:')), '))'), concat('^', concat('(?:(?:', if(empty((groupArrayIf(40)(concat('(', replaceAll(replaceAll(replaceRegexpAll(preceded_by, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')(?:', replaceAll(replaceAll(replaceRegexpAll(pattern, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')(', replaceAll(replaceAll(replaceRegexpAll(followed_by, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), concat(preceded_by, followed_by) != ''))), '\\z.', arrayStringConcat((groupArrayIf(40)(concat('(', replaceAll(replaceAll(replaceRegexpAll(preceded_by, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')(?:', replaceAll(replaceAll(replaceRegexpAll(pattern, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')(', replaceAll(replaceAll(replaceRegexpAll(followed_by, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), ')'), concat(preceded_by, followed_by) != '')), ')|(?:')), '))'), '\\z'), concat('(?:(?:', if(empty(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = ''))), '\\z.', arrayStringConcat(groupArrayIf(pattern, (kind = 'text') AND (concat(preceded_by, followed_by) = '')), ')|(?:')), '))'), ((concat('(?m)\\A', concat('(?:(?:', if(empty(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'text') AND (hash_key != '')), arrayEnumerate(groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'text') AND (hash_key != ''))))), '\\z.', arrayStringConcat(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'text') AND (hash_key != '')), arrayEnumerate(groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'text') AND (hash_key != '')))), ')|(?:')), '))')), groupArrayIf(hash_key, (kind = 'text') AND (hash_key != '')))), '^(?:traceId|traceSegmentId|parentTraceSegmentId|service|serviceInstance|parentService|parentServiceInstance|refType|spanType|spanLayer|type|phase|)$', concat('(?:(?:', if(empty(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$'))), '\\z.', arrayStringConcat(groupArrayIf(hint, NOT match(hint, '^(?:\\(\\?i\\))?[\\w =|"@:.-]*$')), ')|(?:')), '))'), ((concat('(?m)\\A', concat('(?:(?:', if(empty(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'tag') AND (hash_key != '')), arrayEnumerate(groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'tag') AND (hash_key != ''))))), '\\z.', arrayStringConcat(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'tag') AND (hash_key != '')), arrayEnumerate(groupArrayIf(concat('(?s:.*)', concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), '(?s:.*)'), (kind = 'tag') AND (hash_key != '')))), ')|(?:')), '))')), groupArrayIf(hash_key, (kind = 'tag') AND (hash_key != '')))), concat('(?m)\\A', concat('(?:(?:', if(empty(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), (groupArrayIf(40)(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), concat(preceded_by, followed_by) != '')), arrayEnumerate((groupArrayIf(40)(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), concat(preceded_by, followed_by) != ''))))), '\\z.', arrayStringConcat(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(replaceAll(replaceAll(replaceRegexpAll(choice, '(?s)(\\\\Q.*?\\\\E|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\(\\?[^P<])|(\\()(?:\\?P?<\\w+>)?', '\\1\\2'), '(', '(?:'), '', ''), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), (groupArrayIf(40)(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), concat(preceded_by, followed_by) != '')), arrayEnumerate((groupArrayIf(40)(concat('(?:', preceded_by, ')(?:', pattern, ')(?:', followed_by, ')'), concat(preceded_by, followed_by) != '')))), ')|(?:')), '))')), groupArrayIf(40)(toUInt8(followed_by != ''), concat(preceded_by, followed_by) != ''))) AS masks
 FROM
 (
     SELECT *
@@ -2385,6 +3368,7 @@ CREATE TABLE dwd_trace_segment
     `loaded_at` DateTime64(3) COMMENT 'When the batch was formed. A replay keeps it',
     `batch_id` LowCardinality(String) COMMENT 'The batch in loader_attempts, and its deduplication token',
     `call_minutes` Array(DateTime) DEFAULT [] COMMENT 'The minute of each call that the segment has in the call rollup' CODEC(Delta(4), ZSTD(1)),
+    `indexed_keys` Array(LowCardinality(String)) DEFAULT [] COMMENT 'The keys under which the segment has rows in dwd_trace_tag',
     INDEX by_trace_id trace_id TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX by_linked_trace_id linked_trace_ids TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX by_loaded_at loaded_at TYPE minmax GRANULARITY 1
@@ -2425,6 +3409,7 @@ CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
     `callers` Array(String),
     `sql_span_count` UInt32,
     `call_minutes` Array(DateTime),
+    `indexed_keys` Array(String),
     `kafka_topic` LowCardinality(String),
     `kafka_partition` Int32,
     `kafka_offset` Int64,
@@ -2457,23 +3442,33 @@ AS WITH
                     name
             )
             WHERE dictGet('endpoint_rules', 'endpoint_group', name) = ''
-            UNION ALL
+        ) AS arriving
+        FULL OUTER JOIN
+        (
             SELECT
                 service_key,
                 endpoint_key,
-                toUInt64(0) AS uses
+                count() AS notes
             FROM known_endpoints
             WHERE (day = toDate(now(), 'UTC')) AND (rollup = 'endpoint')
-        )
+            GROUP BY
+                service_key,
+                endpoint_key
+        ) AS known USING (service_key, endpoint_key)
         GROUP BY
             service_key,
             endpoint_key
         ORDER BY
-            min(uses) > 0 ASC,
-            sum(uses) DESC,
+            max(ifNull(notes, 0)) = 0 ASC,
+            sum(ifNull(uses, 0)) DESC,
             endpoint_key ASC
         LIMIT 5000, 1000000000 BY service_key
     ),
+    (
+        SELECT groupArray(listed.key)
+        FROM indexed_tags AS listed
+        WHERE enabled
+    ) AS _indexed_keys,
     arrayFlatten(span_list.refs) AS _refs,
     cityHash64(trace_id) AS _trace_hash,
     if((span_list.startTime[root_index]) > 0, span_list.startTime[root_index], toUnixTimestamp64Milli(start_time)) AS _root_ms,
@@ -2513,6 +3508,7 @@ SELECT
     callers,
     arrayCount((type, layer) -> ((type = 'Exit') AND (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) = 'Database')), span_list.spanType, span_list.spanLayer) AS sql_span_count,
     arrayFlatten(arrayMap((type, layer, peer, skips_analysis, parents, start_ms) -> arrayWithConstant(if(type = 'Entry', greatest(length(parents), 1) * (NOT skips_analysis), (type = 'Exit') AND (peer != '') AND ((NOT skips_analysis) OR (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) IN ('Database', 'Cache', 'MQ')))), toStartOfMinute(if((start_ms > 0) AND (multiIf(fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) > (loaded_at + toIntervalHour(24)), 'in_the_future', fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))) <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '') = ''), fromUnixTimestamp64Milli(least(greatest(start_ms, toInt64(0)), toInt64(4260000000000))), start_time))), span_list.spanType, span_list.spanLayer, span_list.peer, span_list.skipAnalysis, span_list.refs.parentSpanId, span_list.startTime)) AS call_minutes,
+    arrayFilter(key -> arrayExists(keys -> has(keys, key), span_list.tags.key), _indexed_keys) AS indexed_keys,
     kafka_topic,
     kafka_partition,
     kafka_offset,
@@ -3202,20 +4198,25 @@ AS WITH
                 [source_endpoint, target_endpoint] AS name,
                 [source_has_rule, target_has_rule] AS has_rule
             WHERE (name != '') AND (NOT has_rule)
-            UNION ALL
+        ) AS arriving
+        FULL OUTER JOIN
+        (
             SELECT
                 service_key,
                 endpoint_key,
-                toUInt64(0) AS uses
+                count() AS notes
             FROM known_endpoints
             WHERE (day = toDate(now(), 'UTC')) AND (rollup = 'call')
-        )
+            GROUP BY
+                service_key,
+                endpoint_key
+        ) AS known USING (service_key, endpoint_key)
         GROUP BY
             service_key,
             endpoint_key
         ORDER BY
-            min(uses) > 0 ASC,
-            sum(uses) DESC,
+            max(ifNull(notes, 0)) = 0 ASC,
+            sum(ifNull(uses, 0)) DESC,
             endpoint_key ASC
         LIMIT 5000, 1000000000 BY service_key
     ),
@@ -5233,6 +6234,18 @@ FROM
                     toUInt64(4294967295),
                     mapFromArrays(arrayMap(name -> CRC32(name), (['delay_seconds'])), CAST(([now() - (_judged.2)]), 'Array(Float64)'))
                 WHERE (_judged.2) > 0
+                UNION ALL
+                SELECT
+                    'loader',
+                    concat(reason, ' in ', kafka_topic),
+                    '',
+                    '',
+                    '',
+                    toDateTime(_judged.1),
+                    records,
+                    mapFromArrays(arrayMap(name -> CRC32(name), (['rejected_records'])), CAST(([records]), 'Array(Float64)'))
+                FROM mass_rejections
+                WHERE '' = ''
             )
             ARRAY JOIN arrayFilter(n -> (mapContains(measures, _rules.measure_key[n]) AND (requests >= (_rules.min_requests[n])) AND (((_rules.sign[n]) * ((measures[_rules.measure_key[n]]) - (_rules.threshold[n]))) > 0)), multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern)) AS number
             WHERE match(concat(scope, ' ', name), _rules.pattern[number])
@@ -5583,7 +6596,7 @@ CREATE TABLE loader_attempts
     `ranges.records` Array(UInt64) COMMENT 'The offsets in the batch. end_offset is the first one after it' CODEC(ZSTD(1)),
     `leader_epochs` Array(Int32) COMMENT 'For each range, the leader epoch of its last record plus 1, or 0 if unknown',
     `error` String COMMENT 'Why the attempt failed or waited, or what its mark is about',
-    `mark` LowCardinality(String) COMMENT 'short: the tables lack records that must be read again. refilled: they were. gap: their source no longer has them',
+    `mark` LowCardinality(String) COMMENT 'short: the tables lack records that must be read again. refilled: they were. gap: their source no longer has them. vacant: these offsets have nothing to load. too_dear: the insert ran out of memory or time. withheld: its only record cannot land, and is sent without its content',
     `set_aside.stream_id` Array(String) COMMENT 'Records that make a view fail, and that later attempts leave out',
     `set_aside.partition` Array(Int32) COMMENT 'Records that make a view fail, and that later attempts leave out',
     `set_aside.offset` Array(Int64) COMMENT 'Records that make a view fail, and that later attempts leave out',
@@ -5666,7 +6679,11 @@ AS WITH
     )) AS _shard
 SELECT
     countIf(kind = 'drain') > 0 AS draining,
-    countIf(kind = 'pause') > 0 AS paused,
+    (countIf(kind = 'pause') > 0) OR (ifNull((
+        SELECT count()
+        FROM system.processes
+        WHERE query_id = 'skyhouse-swap:{front}'
+    ), 0) > 0) AS paused,
     anyIf(reason, kind != 'lock') AS hold_reason,
     ifNull((
         SELECT any(layout)
@@ -5710,6 +6727,54 @@ AS SELECT
 FROM loader_attempts AS a
 WHERE mark = 'gap'
 GROUP BY batch_id;
+
+CREATE VIEW loading_holes
+(
+    `gap_id` String COMMENT 'Names the hole in acknowledged_gaps',
+    `found_at` DateTime64(3) COMMENT 'When the range after it was loaded',
+    `landing_table` String COMMENT 'Table that the records are for',
+    `stream_id` String COMMENT 'Identity of their topic',
+    `topic` String COMMENT 'Their topic',
+    `partition` Int32 COMMENT 'Their partition',
+    `first_offset` Int64 COMMENT 'First offset that is missing',
+    `end_offset` Int64 COMMENT 'First offset after it that is loaded',
+    `is_acknowledged` Bool COMMENT 'It has a row in acknowledged_gaps'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Offsets between two loaded ranges that were never loaded. Kafka may still have them'
+AS SELECT
+    lower(hex(sipHash64(stream_id, partition, reached, first))) AS gap_id,
+    loaded_at AS found_at,
+    landing_table,
+    stream_id,
+    topic,
+    partition,
+    assumeNotNull(reached) AS first_offset,
+    first AS end_offset,
+    gap_id GLOBAL IN (
+        SELECT gap_id
+        FROM acknowledged_gaps
+    ) AS is_acknowledged
+FROM
+(
+    SELECT
+        loaded_at,
+        landing_table,
+        r.stream_id AS stream_id,
+        r.topic AS topic,
+        r.partition AS partition,
+        if(loaded_at < (now() - toIntervalDay(28)), 0, r.first_offset) AS first,
+        maxOrNull(r.end_offset) OVER (PARTITION BY landing_table, r.stream_id, r.partition ORDER BY first ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS reached
+    FROM
+    (
+        SELECT *
+        FROM loader_attempts
+        WHERE (state = 'done') OR (mark IN ('gap', 'vacant'))
+    )
+    ARRAY JOIN ranges AS r
+    WHERE (r.first_offset < r.end_offset) AND (position(r.topic, ':') = 0)
+)
+WHERE reached < first;
 
 CREATE VIEW loading_progress
 (
@@ -5799,6 +6864,122 @@ COMMENT 'masked_value(rule, value): what a rule with a hash_key stores in place 
 AS SELECT if(match(({value:String}), '^hashed[g-v]{16}$'), ({value:String}), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(hash_key), cityHash64(hash_key)), ({value:String})))), '0123456789ABCDEF', 'ghijklmnopqrstuv'))) AS hash
 FROM mask_rules
 WHERE (name = {rule:String}) AND (hash_key != '');
+
+CREATE VIEW mass_rejections
+(
+    `kafka_topic` String COMMENT 'Topic of the records, or file:NAME for a loaded file',
+    `reason` String COMMENT 'Why they were rejected',
+    `records` UInt64 COMMENT 'How many are neither retried nor acknowledged',
+    `first_at` DateTime64(3) COMMENT 'When the first of them was rejected',
+    `last_at` DateTime64(3) COMMENT 'When the last was'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Records that were rejected in bulk in the last 30 days, and that nobody has retried or acknowledged'
+AS WITH
+    assumeNotNull((
+        SELECT maxMap(map(concat(a.reason, ' ', a.kafka_topic), toUnixTimestamp64Milli(through)))
+        FROM acknowledged_rejections AS a
+    )) AS _acknowledged,
+    batches AS
+    (
+        SELECT
+            loaded_at,
+            batch_id,
+            toString(t.kafka_topic) AS topic,
+            toString(t.reason) AS why,
+            max(t.records) AS rejected
+        FROM
+        (
+            SELECT *
+            FROM untallied_rejections
+            UNION ALL
+            SELECT *
+            FROM rejection_tallies
+        ) AS t
+        WHERE (loaded_at > (now() - toIntervalDay(30))) AND (toUnixTimestamp64Milli(loaded_at) > (_acknowledged[concat(why, ' ', topic)]))
+        GROUP BY
+            loaded_at,
+            batch_id,
+            topic,
+            why
+    ),
+    assumeNotNull((
+        SELECT ifNull(minOrNull(hour), now() + toIntervalDay(1))
+        FROM
+        (
+            SELECT toStartOfHour(loaded_at) AS hour
+            FROM batches
+            GROUP BY
+                hour,
+                topic,
+                why
+            HAVING sum(rejected) >= 10
+        )
+    )) AS _since,
+    loaded AS
+    (
+        SELECT DISTINCT
+            loaded_at,
+            batch_id,
+            CAST(part.stream_id, 'String') AS stream,
+            CAST(part.topic, 'String') AS part_topic,
+            part.partition,
+            part.records AS part_records
+        FROM loader_attempts
+        ARRAY JOIN ranges AS part
+        WHERE (state = 'done') AND (loaded_at >= _since)
+    )
+SELECT
+    topic AS kafka_topic,
+    why AS reason,
+    sum(left_over) AS records,
+    min(first) AS first_at,
+    max(last) AS last_at
+FROM
+(
+    SELECT
+        toStartOfHour(b.loaded_at) AS hour,
+        topic,
+        why,
+        min(b.loaded_at) AS first,
+        max(b.loaded_at) AS last,
+        sum(toUInt64(greatest(toInt64(rejected) - toInt64(retried), 0))) AS left_over
+    FROM batches AS b
+    LEFT JOIN
+    (
+        SELECT
+            splitByChar(':', stream)[2] AS of_batch,
+            splitByChar(':', stream)[3] AS of_reason,
+            substring(part_topic, 7) AS of_topic,
+            sum(part_records) AS retried
+        FROM loaded
+        WHERE startsWith(stream, 'retry:')
+        GROUP BY
+            of_batch,
+            of_reason,
+            of_topic
+    ) AS retries ON (of_batch = b.batch_id) AND (of_reason = why) AND (of_topic = topic)
+    GROUP BY
+        hour,
+        topic,
+        why
+) AS hours
+LEFT JOIN
+(
+    SELECT
+        toStartOfHour(loaded_at) AS in_hour,
+        replaceRegexpOne(part_topic, '^retry:', '') AS in_topic,
+        sum(part_records) AS total
+    FROM loaded
+    GROUP BY
+        in_hour,
+        in_topic
+) AS totals ON (in_hour = hour) AND (in_topic = topic)
+WHERE ((left_over >= 50) AND ((left_over * 100) >= total)) OR ((left_over >= 10) AND (left_over >= total))
+GROUP BY
+    topic,
+    why
+SETTINGS join_use_nulls = 0;
 
 CREATE VIEW next_hour_run
 (
@@ -6101,7 +7282,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(_masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(_masks, 2)), concat(if(empty(tupleElement(tupleElement(_masks, 9), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(simpleJSONExtractString(concat('"s":"', piece), 's'), '^hashed[g-v]{16}$'), simpleJSONExtractString(concat('"s":"', piece), 's'), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 9), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 9), 2)[found]))), simpleJSONExtractString(concat('"s":"', piece), 's')))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(tag_name, concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 9), 2))))), tupleElement(tupleElement(_masks, 9), 1), 0)) - length(tag_name)) - 4, 0))])[1]), rest), match(simpleJSONExtractString(concat('"s":"', piece), 's'), tupleElement(_masks, 3)), concat(replaceAll(replaceAll(substring(toJSONString(arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), (arrayMap(rule -> (arrayMap((head, tail) -> concat(replaceRegexpAll(head, tupleElement(_masks, 5), '***'), if(empty(tupleElement(tupleElement(_masks, 6), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), '^hashed[g-v]{16}$'), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 6), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 6), 2)[found]))), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail))))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 6), 2))))), tupleElement(tupleElement(_masks, 6), 1), 0)) - length(substring(part, 4))) - 4, 0))])[1]), replaceRegexpAll(tail, tupleElement(_masks, 5), '***')), [if(rule = 0, '', regexpExtract(substring(part, 4), tupleElement(_masks, 4), greatest((2 * rule) - 1, 0)))], [if(tupleElement(_masks, 11)[rule], regexpExtract(substring(part, 4), tupleElement(_masks, 4), 2 * rule), '')])[1]), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(_masks, 11))))), tupleElement(_masks, 10), 0)) - length(substring(part, 4))) - 4, 0))])[1]), part), splitByString('﷐', replaceRegexpAll(replaceAll(simpleJSONExtractString(concat('"s":"', piece), 's'), '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐'))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), rest), piece), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022')), arrayMap(piece -> substring(piece, position(piece, '"')), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), simpleJSONExtractString(concat('"s":"', piece), 's'), ''), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1)), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([sent.payload], -1 - (intDiv(rowNumberInBlock() * length(sent.payload), 8388608) % 16)), ''), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_jvm_metric_inbox AS sent
@@ -6213,7 +7394,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(_masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(_masks, 2)), concat(if(empty(tupleElement(tupleElement(_masks, 9), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(simpleJSONExtractString(concat('"s":"', piece), 's'), '^hashed[g-v]{16}$'), simpleJSONExtractString(concat('"s":"', piece), 's'), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 9), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 9), 2)[found]))), simpleJSONExtractString(concat('"s":"', piece), 's')))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(tag_name, concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 9), 2))))), tupleElement(tupleElement(_masks, 9), 1), 0)) - length(tag_name)) - 4, 0))])[1]), rest), match(simpleJSONExtractString(concat('"s":"', piece), 's'), tupleElement(_masks, 3)), concat(replaceAll(replaceAll(substring(toJSONString(arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), (arrayMap(rule -> (arrayMap((head, tail) -> concat(replaceRegexpAll(head, tupleElement(_masks, 5), '***'), if(empty(tupleElement(tupleElement(_masks, 6), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), '^hashed[g-v]{16}$'), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 6), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 6), 2)[found]))), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail))))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 6), 2))))), tupleElement(tupleElement(_masks, 6), 1), 0)) - length(substring(part, 4))) - 4, 0))])[1]), replaceRegexpAll(tail, tupleElement(_masks, 5), '***')), [if(rule = 0, '', regexpExtract(substring(part, 4), tupleElement(_masks, 4), greatest((2 * rule) - 1, 0)))], [if(tupleElement(_masks, 11)[rule], regexpExtract(substring(part, 4), tupleElement(_masks, 4), 2 * rule), '')])[1]), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(_masks, 11))))), tupleElement(_masks, 10), 0)) - length(substring(part, 4))) - 4, 0))])[1]), part), splitByString('﷐', replaceRegexpAll(replaceAll(simpleJSONExtractString(concat('"s":"', piece), 's'), '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐'))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), rest), piece), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022')), arrayMap(piece -> substring(piece, position(piece, '"')), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), simpleJSONExtractString(concat('"s":"', piece), 's'), ''), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1)), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([sent.payload], -1 - (intDiv(rowNumberInBlock() * length(sent.payload), 8388608) % 16)), ''), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_log_inbox AS sent
@@ -6324,7 +7505,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(_masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(_masks, 2)), concat(if(empty(tupleElement(tupleElement(_masks, 9), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(simpleJSONExtractString(concat('"s":"', piece), 's'), '^hashed[g-v]{16}$'), simpleJSONExtractString(concat('"s":"', piece), 's'), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 9), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 9), 2)[found]))), simpleJSONExtractString(concat('"s":"', piece), 's')))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(tag_name, concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 9), 2))))), tupleElement(tupleElement(_masks, 9), 1), 0)) - length(tag_name)) - 4, 0))])[1]), rest), match(simpleJSONExtractString(concat('"s":"', piece), 's'), tupleElement(_masks, 3)), concat(replaceAll(replaceAll(substring(toJSONString(arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), (arrayMap(rule -> (arrayMap((head, tail) -> concat(replaceRegexpAll(head, tupleElement(_masks, 5), '***'), if(empty(tupleElement(tupleElement(_masks, 6), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), '^hashed[g-v]{16}$'), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 6), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 6), 2)[found]))), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail))))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 6), 2))))), tupleElement(tupleElement(_masks, 6), 1), 0)) - length(substring(part, 4))) - 4, 0))])[1]), replaceRegexpAll(tail, tupleElement(_masks, 5), '***')), [if(rule = 0, '', regexpExtract(substring(part, 4), tupleElement(_masks, 4), greatest((2 * rule) - 1, 0)))], [if(tupleElement(_masks, 11)[rule], regexpExtract(substring(part, 4), tupleElement(_masks, 4), 2 * rule), '')])[1]), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(_masks, 11))))), tupleElement(_masks, 10), 0)) - length(substring(part, 4))) - 4, 0))])[1]), part), splitByString('﷐', replaceRegexpAll(replaceAll(simpleJSONExtractString(concat('"s":"', piece), 's'), '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐'))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), rest), piece), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022')), arrayMap(piece -> substring(piece, position(piece, '"')), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), simpleJSONExtractString(concat('"s":"', piece), 's'), ''), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1)), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([sent.payload], -1 - (intDiv(rowNumberInBlock() * length(sent.payload), 8388608) % 16)), ''), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_meter_inbox AS sent
@@ -6460,7 +7641,7 @@ SELECT
     not_after,
     is_retry,
     decode_problem,
-    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(_masks, 7))) AND (match(string, tupleElement(_masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(_masks, 2)))), concat(replaceAll(replaceAll(substring(toJSONString(if((string != '') AND match(if(field = 'value', string_before, ''), tupleElement(_masks, 2)), (arrayMap(found_key -> if(found_key = '', '***', if(match(string, '^hashed[g-v]{16}$'), string, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), string))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'tag') AND match(if(field = 'value', string_before, ''), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, (arrayMap(found_key -> if(found_key = '', '***', if(match(group, '^hashed[g-v]{16}$'), group, concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64(found_key), cityHash64(found_key)), group))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = 'text') AND match(substring(part, 4), tupleElement(hashing, 2))), tupleElement(_masks, 6)), 3)])[1]), replaceRegexpAll(group, tupleElement(_masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(_masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(string, '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐')))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', replaceAll(replaceAll(sent.payload, '\\\\', '\\u005c'), '\\"', '\\u0022'))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\'), sent.payload) AS payload,
+    if((multiMatchAny(sent.payload, tupleElement(_masks, 1)) OR match(sent.payload, tupleElement(_masks, 8))), arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(_masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(_masks, 2)), concat(if(empty(tupleElement(tupleElement(_masks, 9), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(simpleJSONExtractString(concat('"s":"', piece), 's'), '^hashed[g-v]{16}$'), simpleJSONExtractString(concat('"s":"', piece), 's'), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 9), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 9), 2)[found]))), simpleJSONExtractString(concat('"s":"', piece), 's')))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(tag_name, concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 9), 2))))), tupleElement(tupleElement(_masks, 9), 1), 0)) - length(tag_name)) - 4, 0))])[1]), rest), match(simpleJSONExtractString(concat('"s":"', piece), 's'), tupleElement(_masks, 3)), concat(replaceAll(replaceAll(substring(toJSONString(arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), (arrayMap(rule -> (arrayMap((head, tail) -> concat(replaceRegexpAll(head, tupleElement(_masks, 5), '***'), if(empty(tupleElement(tupleElement(_masks, 6), 2)), '***', arrayMap(found -> if(found = 0, '***', if(match(substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), '^hashed[g-v]{16}$'), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail)), concat('hashed', translate(hex(reinterpretAsFixedString(sipHash64Keyed((sipHash64((tupleElement(tupleElement(_masks, 6), 2)[found])), cityHash64((tupleElement(tupleElement(_masks, 6), 2)[found]))), substring(substring(part, 4), length(head) + 1, (length(substring(part, 4)) - length(head)) - length(tail))))), '0123456789ABCDEF', 'ghijklmnopqrstuv')))), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(tupleElement(_masks, 6), 2))))), tupleElement(tupleElement(_masks, 6), 1), 0)) - length(substring(part, 4))) - 4, 0))])[1]), replaceRegexpAll(tail, tupleElement(_masks, 5), '***')), [if(rule = 0, '', regexpExtract(substring(part, 4), tupleElement(_masks, 4), greatest((2 * rule) - 1, 0)))], [if(tupleElement(_masks, 11)[rule], regexpExtract(substring(part, 4), tupleElement(_masks, 4), 2 * rule), '')])[1]), [toUInt32(greatest((length(regexpExtract(concat(substring(part, 4), concat('\n﷐', repeat('.', length(tupleElement(_masks, 11))))), tupleElement(_masks, 10), 0)) - length(substring(part, 4))) - 4, 0))])[1]), part), splitByString('﷐', replaceRegexpAll(replaceAll(simpleJSONExtractString(concat('"s":"', piece), 's'), '﷐', ''), tupleElement(_masks, 3), '﷐﷑\\0﷐'))))), 2, -1), '\\\\', '\\u005c'), '\\"', '\\u0022'), rest), piece), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022')), arrayMap(piece -> substring(piece, position(piece, '"')), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), simpleJSONExtractString(concat('"s":"', piece), 's'), ''), splitByString('":"', replaceAll(replaceAll(in_turn, '\\\\', '\\u005c'), '\\"', '\\u0022'))), 1)), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([sent.payload], -1 - (intDiv(rowNumberInBlock() * length(sent.payload), 8388608) % 16)), ''), sent.payload) AS payload,
     if(_is_withheld, concat(extract(sent.decode_detail, '^\\d+ bytes, '), 'withheld, since a mask rule matches'), sent.decode_detail) AS decode_detail,
     if(_is_withheld, '', sent.raw) AS raw
 FROM ods_trace_segment_inbox AS sent
@@ -7504,6 +8685,41 @@ GROUP BY
     batch_id,
     reason;
 
+CREATE MATERIALIZED VIEW rejection_tallier
+REFRESH EVERY 10 MINUTE OFFSET 35 SECOND APPEND TO rejection_tallies
+(
+    `loaded_at` DateTime64(3),
+    `batch_id` String,
+    `kafka_topic` String,
+    `reason` String,
+    `records` UInt64
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Counts rejected records before they expire'
+AS SELECT *
+FROM untallied_rejections
+WHERE (loaded_at <= ((
+    SELECT settled_through
+    FROM settled_loading
+) - toIntervalHour(1))) AND (
+    SELECT is_ours
+    FROM publishing_turn
+);
+
+CREATE TABLE rejection_tallies
+(
+    `loaded_at` DateTime64(3) COMMENT 'When the batch was formed' CODEC(Delta(8), ZSTD(1)),
+    `batch_id` String COMMENT 'The batch in loader_attempts',
+    `kafka_topic` LowCardinality(String) COMMENT 'Topic of the records, or file:NAME for a loaded file',
+    `reason` LowCardinality(String) COMMENT 'Why they were rejected',
+    `records` UInt64 COMMENT 'How many'
+)
+ENGINE = ReplacingMergeTree
+ORDER BY (loaded_at, batch_id, kafka_topic, reason)
+TTL toDateTime(loaded_at, 'UTC') + toIntervalDay(30)
+SETTINGS index_granularity = 8192
+COMMENT 'How many records of each batch were rejected. It outlasts the records, so that their expiry hides no loss';
+
 CREATE VIEW repeated_calls
 COMMENT 'repeated_calls(since, until): the statements and calls that one segment makes 5 times or more'
 AS SELECT
@@ -7800,42 +9016,46 @@ AS WITH
         ) AS r ON (r.`table` = concat(m.source_table, '_state')) AND (r.day = toDate(m.minute, 'UTC'))
         WHERE NOT (is_sent AND (d.confirmed_count = m.request_count) AND (d.confirmed_revision >= r.first_revision))
     )
-SELECT *
+SELECT
+    kind,
+    time,
+    source_table,
+    key,
+    fields,
+    request_count,
+    revision,
+    taken_up_at,
+    checked_at,
+    published_through
 FROM
 (
     SELECT
-        'message' AS kind,
+        materialize('message') AS kind,
         minute AS time,
         source_table,
         key,
         fields,
         request_count,
-        greatest(toUInt64(toUnixTimestamp64Milli(_started_at)), last_revision + 1) AS revision,
-        toDateTime64(0, 3) AS taken_up_at,
-        toDateTime64(0, 3) AS checked_at,
-        toDateTime64(0, 3) AS published_through
+        greatest(toUInt64(toUnixTimestamp64Milli(_started_at)), last_revision + 1) AS revision
     FROM unconfirmed
     WHERE (NOT is_sent) OR (((sent_at + _resend_seconds) < _started_at) AND (uptime() >= _resend_seconds))
-    UNION ALL
+) AS messages
+FULL OUTER JOIN
+(
     SELECT
-        'check',
-        looked_at.1,
-        '',
-        '',
-        '',
-        0,
-        0,
-        looked_at.2,
-        _started_at,
+        materialize('check') AS kind,
+        looked_at.1 AS time,
+        looked_at.2 AS taken_up_at,
+        materialize(_started_at) AS checked_at,
         if(((looked_at.1) IN (
             SELECT minute
             FROM unconfirmed
-        )), toDateTime64(0, 3), _settled_through)
+        )), toDateTime64(0, 3), _settled_through) AS published_through
     FROM
     (
         SELECT arrayJoin(arrayZip(_minutes, _taken_up_at)) AS looked_at
     )
-)
+) AS checks USING (kind, time)
 SETTINGS join_use_nulls = 0, max_replica_delay_for_distributed_queries = 3;
 
 CREATE MATERIALIZED VIEW rollup_send_mv TO rollup_kafka_writer
@@ -8384,7 +9604,6 @@ CREATE TABLE setting_alert_rules
     `updated_at` DateTime64(6) DEFAULT now64(6) COMMENT 'The latest row of a rule counts',
     CONSTRAINT rule_has_a_name CHECK (trimBoth(rule) != '') AND (length(rule) <= 200) AND isValidUTF8(rule),
     CONSTRAINT scope_is_known CHECK scope IN ('app', 'service', 'instance', 'endpoint', 'database', 'call', 'objective', 'loader'),
-    CONSTRAINT scope_has_this_measure CHECK multiIf(scope = 'objective', (measure IN ('fast_burn', 'slow_burn')), scope = 'loader', measure = 'delay_seconds', (measure IN ('apdex', 'silent', 'error_percent_to_usual', 'p95_to_usual')), scope = 'service', (measure IN ('request_count', 'error_count', 'error_percent', 'avg_used_time', 'max_used_time', 'p50_used_time', 'p95_used_time', 'p99_used_time'))),
     CONSTRAINT pattern_is_up_to_500_bytes_with_8_stars CHECK ((length(name_pattern) >= 1) AND (length(name_pattern) <= 500)) AND (countSubstrings(name_pattern, '*') <= 8) AND isValidUTF8(name_pattern) AND (position(name_pattern, '\0') = 0),
     CONSTRAINT pattern_is_no_regular_expression_or_like CHECK NOT match(name_pattern, '^[%^]|[%$]$|^\\.\\*'),
     CONSTRAINT comparison_is_above_or_below CHECK comparison IN ('>', '<'),
@@ -8392,7 +9611,8 @@ CREATE TABLE setting_alert_rules
     CONSTRAINT bad_minutes_are_1_to_of_minutes CHECK (bad_minutes >= 1) AND (bad_minutes <= if(scope = 'loader', 1, of_minutes)),
     CONSTRAINT of_minutes_are_at_most_120 CHECK of_minutes <= 120,
     CONSTRAINT min_requests_are_not_negative_or_huge CHECK min_requests <= 1000000000,
-    CONSTRAINT severity_is_info_warning_or_critical CHECK severity IN ('info', 'warning', 'critical')
+    CONSTRAINT severity_is_info_warning_or_critical CHECK severity IN ('info', 'warning', 'critical'),
+    CONSTRAINT scope_has_this_measure CHECK multiIf(scope = 'objective', (measure IN ('fast_burn', 'slow_burn')), scope = 'loader', (measure IN ('delay_seconds', 'rejected_records')), (measure IN ('apdex', 'silent', 'error_percent_to_usual', 'p95_to_usual')), scope = 'service', (measure IN ('request_count', 'error_count', 'error_percent', 'avg_used_time', 'max_used_time', 'p50_used_time', 'p95_used_time', 'p99_used_time')))
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY rule
@@ -8796,6 +10016,18 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
                     toUInt64(4294967295),
                     skyhouse_measures(['delay_seconds'], [now() - loaded_until])
                 WHERE loaded_until > 0
+                UNION ALL
+                SELECT
+                    'loader',
+                    concat(reason, ' in ', kafka_topic),
+                    '',
+                    '',
+                    '',
+                    toDateTime(last_judged),
+                    records,
+                    skyhouse_measures(['rejected_records'], [records])
+                FROM mass_rejections
+                WHERE only_rule = ''
             )
             ARRAY JOIN arrayFilter(n -> (mapContains(measures, _rules.measure_key[n]) AND (requests >= (_rules.min_requests[n])) AND (((_rules.sign[n]) * ((measures[_rules.measure_key[n]]) - (_rules.threshold[n]))) > 0)), multiMatchAllIndices(concat(scope, ' ', name), _rules.pattern)) AS number
             WHERE match(concat(scope, ' ', name), _rules.pattern[number])
@@ -8823,7 +10055,7 @@ CREATE FUNCTION skyhouse_alert_periods AS (only_rule, first_judged, last_judged,
     WHERE ((period[-1]).2) >= first_judged
 );
 
-CREATE FUNCTION skyhouse_any_of AS expressions -> concat('(?:', if(empty(expressions), '\\z.', arrayStringConcat(expressions, ')|(?:')), ')');
+CREATE FUNCTION skyhouse_any_of AS expressions -> concat('(?:(?:', if(empty(expressions), '\\z.', arrayStringConcat(expressions, ')|(?:')), '))');
 
 CREATE FUNCTION skyhouse_app_code AS service -> extract(service, '(?s)^(.*?)::');
 
@@ -8851,6 +10083,10 @@ CREATE FUNCTION skyhouse_burn_measures AS (first_minute, last_minute) -> (
 );
 
 CREATE FUNCTION skyhouse_caller_keys AS span_list -> arrayMap(ref -> skyhouse_span_key(tupleElement(ref, 'parentTraceSegmentId'), tupleElement(ref, 'parentSpanId')), arrayFlatten(arraySort((refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId'))));
+
+CREATE FUNCTION skyhouse_choose AS (candidate, chooser, choice_count) -> toUInt32(greatest((length(regexpExtract(concat(candidate, concat('\n﷐', repeat('.', choice_count))), chooser, 0)) - length(candidate)) - 4, 0));
+
+CREATE FUNCTION skyhouse_chooser AS choices -> concat('(?m)\\A', skyhouse_any_of(arrayMap((choice, place) -> concat('(?:', replaceRegexpAll(skyhouse_without_groups(choice), '((?:^|[^\\\\])(?:\\\\\\\\)*)\\\\z', '\\1$'), ')\n﷐', repeat('\\.', place)), choices, arrayEnumerate(choices))));
 
 CREATE FUNCTION skyhouse_collapse_lists AS statement -> replaceRegexpAll(replaceRegexpAll(statement, '(?i)([(\\[{]) ?(?:[-+]?\\?(?: ?: ?\\?)?|null|default)(?: ?, ?(?:[-+]?\\?(?: ?: ?\\?)?|null|default))* ?(?:([)\\]}])|,? ?\\.*$)', '\\1?\\2'), concat('(?i)((?:\\bvalues?|(?:\\bin|\\barray|\\binsertMany\\(|(?:\\$(?:n?in|all|each)|\\bdocuments)["\']? ?:) ?[(\\[]) ?', skyhouse_list_item(), ')(?: ?, ?(?:', skyhouse_list_item(), '|\\w*\\.*$))+(?::*\\.*$)?'), '\\1');
 
@@ -8985,6 +10221,8 @@ CREATE FUNCTION skyhouse_error_message AS fields -> arrayFirst(message -> (messa
 
 CREATE FUNCTION skyhouse_exception_type AS fields -> if(skyhouse_tag(fields, 'error.kind') != '', skyhouse_tag(fields, 'error.kind'), extract(skyhouse_error_message(fields), '^([A-Za-z_][\\w.$\\\\]*)(?: \\[\\w+\\])?(?::|$)'));
 
+CREATE FUNCTION skyhouse_expired_before AS (expression, seconds) -> toDateTime(least(toInt64(now()), greatest(0, (toInt64(now()) - toInt64(seconds)) + multiIf(match(expression, 'toStartOf(Year|Quarter)'), toInt64(366 * 86400), match(expression, 'toStartOfMonth'), toInt64(31 * 86400), match(expression, 'toStartOfWeek|toMonday'), toInt64(7 * 86400), match(expression, 'toStartOfDay|toDate\\('), 86400 - least(toInt64(now()) % 86400, toInt64(now() - toStartOfDay(now()))), match(expression, 'toStartOf'), 3600, 0))), 'UTC');
+
 CREATE FUNCTION skyhouse_field AS (fields, lower_names) -> tupleElement(arrayFirst(field -> has(lower_names, lower(tupleElement(field, 1))), fields), 2);
 
 CREATE FUNCTION skyhouse_fit_children AS (children, parent_start, parent_end) -> arrayReverseSort(fitted -> (tupleElement(fitted, 1), -tupleElement(fitted, 2), tupleElement(fitted, 3)), arrayMap((child, start) -> (least(greatest(start + tupleElement(child, 2), parent_start), parent_end), least(greatest(start, parent_start), parent_end), child), children, arrayMap(child -> if(tupleElement(child, 3), greatest(least(tupleElement(child, 1), parent_end - tupleElement(child, 2)), parent_start), tupleElement(child, 1)), children)));
@@ -8997,9 +10235,13 @@ CREATE FUNCTION skyhouse_graphviz AS edges -> arrayStringConcat(arrayConcat(['di
 
 CREATE FUNCTION skyhouse_has_hint AS (record_json, masks) -> (multiMatchAny(record_json, tupleElement(masks, 1)) OR match(record_json, tupleElement(masks, 8)));
 
-CREATE FUNCTION skyhouse_hide AS (hidden, subject_kind, subject, masks) -> (arrayMap(found_key -> if(found_key = '', '***', skyhouse_keyed_hash(hidden, found_key)), [tupleElement(arrayFirst(hashing -> ((tupleElement(hashing, 1) = subject_kind) AND match(subject, tupleElement(hashing, 2))), tupleElement(masks, 6)), 3)])[1]);
+CREATE FUNCTION skyhouse_hashing AS (is_of_kind, whole_rule, its_key) -> (skyhouse_chooser(groupArrayIf(concat('(?s:.*)', whole_rule, '(?s:.*)'), is_of_kind AND (its_key != ''))), groupArrayIf(its_key, is_of_kind AND (its_key != '')));
+
+CREATE FUNCTION skyhouse_hide AS (hidden, subject, hashing) -> if(empty(tupleElement(hashing, 2)), '***', arrayMap(found -> if(found = 0, '***', skyhouse_keyed_hash(hidden, tupleElement(hashing, 2)[found])), [skyhouse_choose(subject, tupleElement(hashing, 1), length(tupleElement(hashing, 2)))])[1]);
 
 CREATE FUNCTION skyhouse_hide_bare_values AS statement -> replaceRegexpAll(replaceRegexpAll(statement, concat('(?i)(\\bidentified(?: (?:with|via) \\S+)? (?:by|as|using)(?: values| password)? ?)', '(?:"[^"]*"?|[^\\s;]+)(?:(?: ?, ?| replace )(?:"[^"]*"?|[^\\s;]+))*', '|((?:^|; ?)(?:(?:create|alter|modify) (?:or replace )?(?:user|role|login|group)\\b[^;]*? password|set password(?: for \\S+)?', '|connect\\b[^;]*? using)\\b ?(?:= ?)?)(?:"[^"]*"?|[^\\s;]+)', '|(^insert into (?:table )?[^ (]+ ?(?:\\([^)]*\\) ?)?(?:settings .*? )?format \\w+ ?|^insert into .*?\\) format \\w+ ?', '|\\bfrom stdin\\b[^;]*; ?).+'), '\\1\\2\\3?'), '\\?(?: ?\\?)+', '?');
+
+CREATE FUNCTION skyhouse_in_context AS (ahead, middle, behind) -> concat('(?:', ahead, ')(?:', middle, ')(?:', behind, ')');
 
 CREATE FUNCTION skyhouse_instance_ip AS instance -> extract(instance, '@([^@]*)$');
 
@@ -9021,6 +10263,8 @@ CREATE FUNCTION skyhouse_landing_tables AS () -> ['ods_trace_segment', 'ods_log'
 
 CREATE FUNCTION skyhouse_layer_name AS layer -> transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer);
 
+CREATE FUNCTION skyhouse_leading_string AS json_piece -> simpleJSONExtractString(concat('"s":"', json_piece), 's');
+
 CREATE FUNCTION skyhouse_list_item AS () -> concat('(?:(?:[\\w.]+ ?)?(?:[-+]?\\?|', repeat('[(\\[{](?:[^()\\[\\]{}]|', 3), '[(\\[{][^()\\[\\]{}]*(?:[)\\]}]|$)', repeat(')*(?:[)\\]}]|$)', 3), ')|null\\b)(?: ?:: ?[\\w."]+(?: (?:varying|precision|with(?:out)? time zone))?(?:\\(\\?\\))?(?:\\[\\])?)*');
 
 CREATE FUNCTION skyhouse_look_up AS (keys, items, wanted) -> arraySlice(arraySort((_, place) -> place, arrayFill((_, key) -> ((key % 2) = 0), arraySort((_, key) -> key, arrayConcat(items, items), skyhouse_merge_keys(keys, wanted)), arraySort(skyhouse_merge_keys(keys, wanted))), arraySort((_, key) -> key, range(2 * length(keys)), skyhouse_merge_keys(keys, wanted))), length(keys) + 1);
@@ -9037,15 +10281,19 @@ CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_toke
 
 CREATE FUNCTION skyhouse_mask_column AS (column_name, cell, masks) -> multiIf((column_name IN ('batch_id', 'stream_id', 'gap_id', 'ranges.stream_id', 'set_aside.stream_id')), cell, match('service', tupleElement(masks, 7)) AND match(column_name, '(?:trace|segment|service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'), cell, (column_name IN ('payload', 'spans', 'refs', 'content')) AND skyhouse_is_our_json(cell), if(skyhouse_has_hint(cell, masks), skyhouse_mask_json(cell, masks), cell), (column_name IN ('raw', 'content')), if(skyhouse_needs_masks(cell, masks), '', cell), match(cell, tupleElement(masks, 3)), skyhouse_mask_text(cell, masks), cell);
 
-CREATE FUNCTION skyhouse_mask_json AS (document, masks) -> replaceAll(replaceAll(arrayMap(pieces -> (arrayMap(strings -> arrayStringConcat(arrayMap((piece, string, field, string_before) -> if((NOT match(field, tupleElement(masks, 7))) AND (match(string, tupleElement(masks, 3)) OR ((field = 'value') AND match(string_before, tupleElement(masks, 2)))), concat(skyhouse_bare_quotes(substring(toJSONString(skyhouse_mask_tag(if(field = 'value', string_before, ''), string, masks)), 2, -1)), substring(piece, position(piece, '"'))), piece), pieces, strings, arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(strings, 1)), '":"'), [arrayMap(piece -> JSONExtractString(concat('"', substringIndex(piece, '"', 1), '"')), pieces)])[1]), [splitByString('":"', skyhouse_bare_quotes(document))])[1], '\\u0022', '\\"'), '\\u005c', '\\\\');
+CREATE FUNCTION skyhouse_mask_json AS (document, masks) -> arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(skyhouse_mask_pieces(splitByString('":"', skyhouse_bare_quotes(in_turn)), masks), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([document], -1 - (intDiv(rowNumberInBlock() * length(document), 8388608) % 16)), '');
+
+CREATE FUNCTION skyhouse_mask_match AS (matched, masks) -> (arrayMap(rule -> (arrayMap((head, tail) -> concat(replaceRegexpAll(head, tupleElement(masks, 5), '***'), skyhouse_hide(substring(matched, length(head) + 1, (length(matched) - length(head)) - length(tail)), matched, tupleElement(masks, 6)), replaceRegexpAll(tail, tupleElement(masks, 5), '***')), [if(rule = 0, '', regexpExtract(matched, tupleElement(masks, 4), greatest((2 * rule) - 1, 0)))], [if(tupleElement(masks, 11)[rule], regexpExtract(matched, tupleElement(masks, 4), 2 * rule), '')])[1]), [skyhouse_choose(matched, tupleElement(masks, 10), length(tupleElement(masks, 11)))])[1]);
 
 CREATE FUNCTION skyhouse_mask_path_ids AS path -> replaceRegexpAll(replaceAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(path, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), skyhouse_path_part_pattern(), '/\\1\\2\\3'), '/', '/{id}'), '[\\x01\\x02]', '');
 
-CREATE FUNCTION skyhouse_mask_tag AS (tag_key, tag_value, masks) -> if((tag_value != '') AND match(tag_key, tupleElement(masks, 2)), skyhouse_hide(tag_value, 'tag', tag_key, masks), skyhouse_mask_text(tag_value, masks));
+CREATE FUNCTION skyhouse_mask_pieces AS (pieces, masks) -> arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(masks, 2)), concat(skyhouse_hide(skyhouse_leading_string(piece), tag_name, tupleElement(masks, 9)), rest), match(skyhouse_leading_string(piece), tupleElement(masks, 3)), concat(skyhouse_bare_quotes(substring(toJSONString(skyhouse_mask_text(skyhouse_leading_string(piece), masks)), 2, -1)), rest), piece), pieces, arrayMap(piece -> substring(piece, position(piece, '"')), pieces), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), skyhouse_leading_string(piece), ''), pieces), 1));
 
-CREATE FUNCTION skyhouse_mask_text AS (plain, masks) -> arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), arrayMap(groups -> arrayStringConcat(arrayMap((group, place) -> if((place % 3) = 2, skyhouse_hide(group, 'text', substring(part, 4), masks), replaceRegexpAll(group, tupleElement(masks, 5), '***')), arrayFilter(group -> (group != ''), groups), arrayFilter((_, group) -> (group != ''), arrayEnumerate(groups), groups))), [extractGroups(substring(part, 4), tupleElement(masks, 4))])[1], part), splitByString('﷐', replaceRegexpAll(replaceAll(plain, '﷐', ''), tupleElement(masks, 3), '﷐﷑\\0﷐'))));
+CREATE FUNCTION skyhouse_mask_tag AS (tag_key, tag_value, masks) -> if((tag_value != '') AND match(tag_key, tupleElement(masks, 2)), skyhouse_hide(tag_value, tag_key, tupleElement(masks, 9)), skyhouse_mask_text(tag_value, masks));
 
-CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_hash_key, rule_hint, kept_fields) -> (groupUniqArrayIf(if(rule_hint = '', '"', rule_hint), skyhouse_is_words(rule_hint)), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')), skyhouse_any_of(groupArrayIf(concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_kind = 'text')), concat('^(?:', skyhouse_any_of(arrayPushBack(groupArrayIf(40)(arrayStringConcat(arrayMap(part -> concat('(', skyhouse_without_groups(part), ')'), [before, expression, after])), concat(before, after) != ''), '()((?s).*)()')), ')\\z'), skyhouse_any_of(groupArrayIf(expression, (rule_kind = 'text') AND (concat(before, after) = ''))), groupArrayIf((rule_kind, concat('(?:', before, ')(?:', expression, ')(?:', after, ')'), rule_hash_key), rule_hash_key != ''), kept_fields, skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint))));
+CREATE FUNCTION skyhouse_mask_text AS (plain, masks) -> arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), skyhouse_mask_match(substring(part, 4), masks), part), splitByString('﷐', replaceRegexpAll(replaceAll(plain, '﷐', ''), tupleElement(masks, 3), '﷐﷑\\0﷐'))));
+
+CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_hash_key, rule_hint, kept_fields) -> (groupUniqArrayIf(if(rule_hint = '', '"', rule_hint), skyhouse_is_words(rule_hint)), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')), skyhouse_any_of(groupArrayIf(skyhouse_in_context(before, expression, after), rule_kind = 'text')), concat('^', skyhouse_any_of(groupArrayIf(40)(concat('(', skyhouse_without_groups(before), ')(?:', skyhouse_without_groups(expression), ')(', skyhouse_without_groups(after), ')'), concat(before, after) != '')), '\\z'), skyhouse_any_of(groupArrayIf(expression, (rule_kind = 'text') AND (concat(before, after) = ''))), skyhouse_hashing(rule_kind = 'text', skyhouse_in_context(before, expression, after), rule_hash_key), kept_fields, skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint))), skyhouse_hashing(rule_kind = 'tag', skyhouse_in_context(before, expression, after), rule_hash_key), skyhouse_chooser(groupArrayIf(40)(skyhouse_in_context(before, expression, after), concat(before, after) != '')), groupArrayIf(40)(toUInt8(after != ''), concat(before, after) != ''));
 
 CREATE FUNCTION skyhouse_masks_for AS erased -> skyhouse_masks('text', '', concat('(?i)', arrayStringConcat(arrayMap(form -> regexpQuoteMeta(form), arrayDistinct([erased, encodeURLComponent(erased), encodeURLFormComponent(erased), replaceAll(erased, '\'', '\'\''), substring(toJSONString(erased), 2, -1), replaceAll(substring(toJSONString(erased), 2, -1), '/', '\\/')])), '|')), '', '', concat('(?i)', ifNull(nullIf(left(arraySort(word -> (-length(word)), extractAll(erased, '[0-9A-Za-z]+'))[1], 64), ''), '"')), '^(?:refType|spanType|spanLayer|)$');
 
@@ -9058,6 +10306,8 @@ CREATE FUNCTION skyhouse_merge_keys AS (keys, wanted) -> arrayConcat(keys, array
 CREATE FUNCTION skyhouse_mermaid AS edges -> arrayStringConcat(arrayConcat(['flowchart LR'], arrayMap(node -> concat('  ', skyhouse_node_id(node), '["', arrayStringConcat(arrayMap(letter -> if(match(letter, '[!-,:-@\\[-`{-~]'), concat('#', toString(ascii(letter)), ';'), letter), extractAll(skyhouse_printable(node), '.'))), '"]'), skyhouse_nodes(edges)), arrayMap(e -> concat('  ', skyhouse_node_id(tupleElement(e, 'source')), if(tupleElement(e, 'error_count') > 0, ' ==>', ' -->'), '|"', skyhouse_edge_label(e), '"| ', skyhouse_node_id(tupleElement(e, 'target'))), edges)), '\n');
 
 CREATE FUNCTION skyhouse_message_kind AS message -> replaceRegexpAll(leftUTF8(extract(message, '\\S[^\\r\\n]*'), 300), '\\B\'[^\']*\'|[\\w.+-]+@[\\w.-]+|[\\w-]*\\d[\\w-]*', '#');
+
+CREATE FUNCTION skyhouse_miscounts AS (found, wanted, minute, table_full_since, source_full_since) -> ((minute >= table_full_since) AND ((found < wanted) OR ((found > wanted) AND (minute >= source_full_since))));
 
 CREATE FUNCTION skyhouse_needs_masks AS (bytes, masks) -> match(concat(bytes, '\n', decodeXMLComponent(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(skyhouse_bare_quotes(bytes), '[\\x00-\\x1f"]|\\\\[bfnrt]', '\n'), '\\\\u(\\w{4})', '&#x\\1;'), '\\\\', ''))), concat('(?m)', tupleElement(masks, 2), '|', tupleElement(masks, 3)));
 
@@ -9213,6 +10463,8 @@ CREATE FUNCTION skyhouse_time AS epoch_ms -> fromUnixTimestamp64Milli(least(grea
 
 CREATE FUNCTION skyhouse_time_problem AS (event_time, loaded_at) -> multiIf(event_time > (loaded_at + toIntervalHour(24)), 'in_the_future', event_time <= (loaded_at - toIntervalHour(7 * 24)), 'too_old', '');
 
+CREATE FUNCTION skyhouse_ttl_seconds AS expression -> arrayMin(arrayMap(found -> ((transform(found[1], ['Second', 'Minute', 'Hour', 'Day', 'Week', 'Month', 'Quarter', 'Year'], [1, 60, 3600, 86400, 604800, 2419200, 7689600, 31536000], 0) * toUInt64OrZero(found[2])) * greatest(toUInt64OrZero(found[3]), 1)), arrayConcat(extractAllGroups(expression, 'toInterval(\\w+)\\(\'?(\\d*)(?: \\* (\\d+))?\'?\\)'), extractAllGroups(expression, 'add(\\w+)s\\((?:[^()]|\\([^()]*\\))*, (\\d+)(?: \\* (\\d+))?\\)'), arrayMap(seconds -> ['Second', seconds, ''], extractAll(expression, ' \\+ (\\d{4,})')), arrayMap(number -> [extract(expression, 'toInterval(\\w+)\\((?:if|multiIf)\\('), number, ''], extractAll(extract(expression, 'toInterval\\w+\\((?:if|multiIf)\\((.*)'), ', (\\d+)\\b')))));
+
 CREATE FUNCTION skyhouse_unusual_measures AS (first_minute, last_minute) -> (
     SELECT
         'service' AS scope,
@@ -9344,6 +10596,23 @@ LEFT JOIN
     GROUP BY parent_key
 ) AS families ON parent_key = span_key
 SETTINGS join_use_nulls = 0;
+
+CREATE VIEW specimen_records
+(
+    `landing_table` String COMMENT 'Table that it is for',
+    `payload` String COMMENT 'The record as JSON'
+)
+COMMENT 'A usable record of each kind, which is only ever loaded into a scratch copy of the schema'
+AS WITH
+    toString(toUnixTimestamp64Milli(now64(3))) AS _now,
+    '"service":"skyhouse::specimen","serviceInstance":"specimen@127.0.0.1"' AS _sender
+SELECT
+    specimen.1 AS landing_table,
+    replaceAll(replaceAll(specimen.2, '@now', _now), '@sender', _sender) AS payload
+FROM
+(
+    SELECT arrayJoin([('ods_trace_segment', concat('{"traceId":"specimen","traceSegmentId":"specimen","spans":[', '{"spanId":1,"parentSpanId":0,"startTime":@now,"endTime":@now,"operationName":"Mysql/JDBC/Statement/execute","peer":"db:3306",', '"spanType":"Exit","spanLayer":"Database","tags":[{"key":"db.type","value":"Mysql"},{"key":"db.statement","value":"SELECT 1"}]},', '{"spanId":0,"parentSpanId":-1,"startTime":@now,"endTime":@now,"operationName":"GET:/","spanType":"Entry","spanLayer":"Http"}],@sender}')), ('ods_log', '{"timestamp":@now,@sender,"body":{"text":{"text":"specimen"}}}'), ('ods_jvm_metric', '{"metrics":[{"time":@now}],@sender}'), ('ods_meter', '{"meterData":[{"singleValue":{"name":"specimen","value":1},@sender,"timestamp":@now}]}')]) AS specimen
+);
 
 CREATE VIEW status_freshness
 (
@@ -9729,30 +10998,66 @@ FROM ods_rejected;
 CREATE VIEW table_retention
 (
     `table` String COMMENT 'Stored table',
-    `kept_seconds` Nullable(UInt64) COMMENT 'Its TTL, or NULL for none',
-    `first_full_day` Date COMMENT 'First day of which no row has expired'
+    `kept_seconds` Nullable(UInt64) COMMENT 'Its shortest TTL. NULL for none, and 0 for one that cannot be read',
+    `first_full_day` Date COMMENT 'First day of which no row has expired',
+    `full_since` DateTime COMMENT 'From when the checks expect every row: that day, or a minute if the TTL is under two days',
+    `expired_before` DateTime COMMENT 'Its TTL may have taken rows that are older. 1970 for none',
+    `columns_expired_before` Map(String, DateTime) COMMENT 'Likewise for each column that has a TTL',
+    `newest_row` Nullable(DateTime) COMMENT 'Time of the newest row on this node, or NULL if all have expired'
 )
 DEFINER = default SQL SECURITY DEFINER
-COMMENT 'How long each table keeps rows by its TTL, and the first day in UTC of which none has expired'
+COMMENT 'How long each table keeps rows by its TTL, and since when none has expired'
 AS WITH
-    map('Second', 1, 'Minute', 60, 'Hour', 3600, 'Day', 86400, 'Week', 604800, 'Month', 2419200, 'Quarter', 7689600, 'Year', 31536000) AS _seconds,
-    extractAllGroups(extract(t.engine_full, ' TTL (.*)'), 'toInterval(\\w+)\\((\\d+)\\)( TO | RECOMPRESS )?') AS _rules,
-    arrayMap(rule -> ((_seconds[rule[1]]) * toUInt32(rule[2])), arrayFilter(rule -> ((rule[3]) = ''), _rules)) AS _deletes_after
+    replaceRegexpAll(t.create_table_query, '\'(\\d+)\'|\'(?:[^\'\\\\]|\\\\.)*\'', '\'\\1\'') AS _definition,
+    extractAll(extract(_definition, '\\) ENGINE = .*? TTL (.*?)(?: SETTINGS .*| COMMENT .*)?\\z'), '[(),]|[^(),]+') AS _tokens,
+    arrayMap(tokens -> arrayStringConcat(tokens), arraySplit((token, depth) -> ((token = ',') AND (depth = 0)), _tokens, arrayCumSum(arrayMap(token -> ((token = '(') - (token = ')')), _tokens)))) AS _items,
+    arrayFilter((item, groupings) -> ((NOT match(item, ' TO (DISK|VOLUME) | RECOMPRESS ')) AND ((groupings = 0) OR match(item, ' GROUP BY |^[^=]*toInterval'))), _items, arrayCumSum(arrayMap(item -> match(item, ' GROUP BY '), _items))) AS _rules,
+    arrayConcat(arrayMap(rule -> ['', replaceRegexpOne(rule, ' (WHERE|GROUP BY) .*', '')], _rules), extractAllGroups(extract(_definition, '^(.*?)\\) ENGINE = '), '`([^`]+)` [^`]*? TTL ([^`]*)')) AS _ttls
 SELECT
-    t.name AS `table`,
-    if(empty(_deletes_after), NULL, arrayMin(_deletes_after)) AS kept_seconds,
-    toDate(greatest(toDate(toDateTime(greatest(toInt64(now()) - ifNull(toInt64(kept_seconds), toInt64(now())), 0)), 'UTC') + 1, least(toDate(now(), 'UTC') - 6, ifNull(p.oldest_day + 1, toDate(now(), 'UTC'))))) AS first_full_day
-FROM system.tables AS t
-LEFT JOIN
+    `table`,
+    if(has(names, ''), arrayMin(arrayFilter((_, name) -> (name = ''), seconds, names)), NULL) AS kept_seconds,
+    greatest(toDate(counted_since - 1, 'UTC') + 1, least(toDate(now(), 'UTC') - 6, ifNull(oldest_day + 1, toDate(now(), 'UTC')))) AS first_full_day,
+    if(counted_since > (now() - toIntervalHour(47)), toStartOfMinute(counted_since) + 120, toDateTime(first_full_day, 'UTC')) AS full_since,
+    arrayMax(arrayFilter((_, name) -> (name = ''), horizons, names)) AS expired_before,
+    mapFilter((name, _) -> (name != ''), mapFromArrays(names, horizons)) AS columns_expired_before,
+    newest_row
+FROM
 (
     SELECT
         `table`,
-        min(toDateOrNull(partition)) AS oldest_day
-    FROM system.parts
-    WHERE active AND (database = 'obs_dw')
-    GROUP BY `table`
-) AS p ON p.`table` = t.name
-WHERE (t.database = 'obs_dw') AND (t.engine LIKE '%MergeTree');
+        names,
+        seconds,
+        oldest_day,
+        newest_row,
+        arrayMap((ttl, kept) -> toDateTime(least(toInt64(now()), greatest(0, (toInt64(now()) - toInt64(kept)) + multiIf(match(ttl, 'toStartOf(Year|Quarter)'), toInt64(366 * 86400), match(ttl, 'toStartOfMonth'), toInt64(31 * 86400), match(ttl, 'toStartOfWeek|toMonday'), toInt64(7 * 86400), match(ttl, 'toStartOfDay|toDate\\('), 86400 - least(toInt64(now()) % 86400, toInt64(now() - toStartOfDay(now()))), match(ttl, 'toStartOf'), 3600, 0))), 'UTC'), expressions, seconds) AS horizons,
+        greatest(toDateTime(1, 'UTC'), arrayMax(arrayFilter((_, name) -> (name IN ('', 'sql_span_count', 'segment_minute', 'samples', 'request_count', 'sample_count')), horizons, names))) AS counted_since
+    FROM
+    (
+        SELECT
+            `table`,
+            arrayMap(ttl -> (ttl[1]), ttls) AS names,
+            arrayMap(ttl -> (ttl[2]), ttls) AS expressions,
+            arrayMap(ttl -> arrayMin(arrayMap(found -> ((transform(found[1], ['Second', 'Minute', 'Hour', 'Day', 'Week', 'Month', 'Quarter', 'Year'], [1, 60, 3600, 86400, 604800, 2419200, 7689600, 31536000], 0) * toUInt64OrZero(found[2])) * greatest(toUInt64OrZero(found[3]), 1)), arrayConcat(extractAllGroups((ttl[2]), 'toInterval(\\w+)\\(\'?(\\d*)(?: \\* (\\d+))?\'?\\)'), extractAllGroups((ttl[2]), 'add(\\w+)s\\((?:[^()]|\\([^()]*\\))*, (\\d+)(?: \\* (\\d+))?\\)'), arrayMap(seconds -> ['Second', seconds, ''], extractAll((ttl[2]), ' \\+ (\\d{4,})')), arrayMap(number -> [extract((ttl[2]), 'toInterval(\\w+)\\((?:if|multiIf)\\('), number, ''], extractAll(extract((ttl[2]), 'toInterval\\w+\\((?:if|multiIf)\\((.*)'), ', (\\d+)\\b'))))), ttls) AS seconds
+        FROM
+        (
+            SELECT
+                t.name AS `table`,
+                _ttls AS ttls
+            FROM system.tables AS t
+            WHERE (t.database = 'obs_dw') AND (t.engine LIKE '%MergeTree')
+        )
+    ) AS rules
+    LEFT JOIN
+    (
+        SELECT
+            `table` AS stored_table,
+            min(toDateOrNull(partition)) AS oldest_day,
+            maxOrNullIf(max_time, (rows > 0) AND ((delete_ttl_info_max = 0) OR (delete_ttl_info_max > now()))) AS newest_row
+        FROM system.parts
+        WHERE active AND (database = 'obs_dw')
+        GROUP BY stored_table
+    ) AS parts ON stored_table = `table`
+);
 
 CREATE VIEW team_access
 (
@@ -10255,6 +11560,33 @@ SELECT
 FROM rollup_minutes AS m
 GROUP BY time
 HAVING changed_at > max(m.published_through);
+
+CREATE VIEW untallied_rejections
+(
+    `loaded_at` DateTime64(3) COMMENT 'As in rejection_tallies',
+    `batch_id` String COMMENT 'As in rejection_tallies',
+    `kafka_topic` String COMMENT 'As in rejection_tallies',
+    `reason` String COMMENT 'As in rejection_tallies',
+    `records` UInt64 COMMENT 'As in rejection_tallies'
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'The rejections that rejection_tallies does not have yet'
+AS SELECT
+    loaded_at,
+    batch_id,
+    kafka_topic,
+    reason,
+    count() AS records
+FROM ods_rejected
+WHERE (loaded_at > (
+    SELECT max(loaded_at)
+    FROM rejection_tallies
+)) AND (reason NOT IN ('duplicate', 'no_body'))
+GROUP BY
+    loaded_at,
+    batch_id,
+    kafka_topic,
+    reason;
 
 CREATE VIEW window_changes
 COMMENT 'window_changes(before_since, before_until, since, until): two windows side by side, by endpoint, call and statement'
