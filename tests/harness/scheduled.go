@@ -8,7 +8,7 @@ import (
 
 // StopSchedules stops the two views that would take CPU from the tests each minute. Tests run them with Refresh.
 func (d *Database) StopSchedules() {
-	for _, view := range []string{"alert_judge", "hour_roller"} {
+	for _, view := range []string{"alert_judge", "hour_roller", "rejection_tallier"} {
 		_, _ = d.TryText("SYSTEM STOP VIEW " + view) // A folder may have switched it off.
 	}
 }
