@@ -45,26 +45,12 @@ func TestShippedRules(t *testing.T) {
 	db := harness.SharedClickHouse(t).Migrated(t)
 	wantMasked(t, db,
 		"Authorization", "«Basic dTpw»", "http.request.header.cookie", "«a=1; b=2»", "X-Api-Key", "«k»", "accessToken", "«t»", "db.pwd", "«p»",
-		"http.headers", "Accept=[*/*]\nAuthorization=[«Bearer abc.def»]\nCookie=[«a=\"1\"; b=2»]\nHost=[h]",
-		"headers", "Host: h\r\nSet-Cookie: «sid=1; Path=/»\r\nX-Auth-Token: «abc»\r\nAge: 1",
-		"headers", `{"host":"h","authorization":"«Bearer a\"b»","age":"1"}`,
-		"body", `{'user': 'fern', 'password': '«it''s»'}`,
-		"http.params", "user=[fern]\npassword=«[two words]»",
-		"url", "https://h/a?x=1&access_token=«a.b-c»&y=2&sig=«%2Fab»",
-		"url", "/a;jsessionid=«1F2E»", "url", "/login?user=fern&password=«%40ss$1»",
-		"url", "postgres://fern:«s3cret»@db:5432/shop", "url", "redis://:«12345»@cache", "url", "amqp://u:«p@ss»@mq/vhost?x=a@b", "url", "amqp://u:«p/w#rd»@mq;password=«x»",
-		"url", "jdbc:mysql://db/shop?user=root&password=«pw»&ssl=true", "url", "jdbc:oracle:thin:scott/«tiger»@db:1521:orcl",
-		"dsn", "root:«pw»@tcp(db:3306)/shop", "dsn", "Server=db; User Id=sa; Password = «two words»;Pooling=true", "dsn", "host=db password=«pw» dbname=shop",
-		"db.statement", "CREATE USER u IDENTIFIED WITH sha256_password BY '«pw»'", "db.statement", "ALTER USER u IDENTIFIED BY «s3cret»;",
-		"db.statement", "CREATE ROLE r WITH LOGIN PASSWORD '«pw»'", "db.statement", "SET PASSWORD FOR u = '«pw»'", "db.statement", "AUTH «user pw»",
-		"message", "rejected Bearer «abcdefgh12345» at 10:00",
-		// What only looks alike stays.
-		"gen_ai.usage.input_tokens", "12", "url", "http://h:8080/oauth/token?next=a@b.example", "url", "http://[::1]:80/a@b", "url", "http://h:8080?mail=a@b",
-		"db.statement", "UPDATE u SET password=?, token = $1 WHERE a.token=b.token AND secret=$2", "message", "Access denied (using password: YES)",
+		"gen_ai.usage.input_tokens", "12",
 		"customer", "fern@example.com +49 30 1234567 4111 1111 1111 1111", "db.sql.parameters", "[1,2]",
 	)
+	wantMaskedTexts(t, db)
 	db.Want(t, "customer\tan e-mail address\ndb.sql.parameters\tSQL parameters",
-		"SELECT key, looks_like FROM unmasked_tags(since = now() - 600, until = now() + 1) WHERE key != 'url' ORDER BY ALL")
+		"SELECT key, looks_like FROM unmasked_tags(since = now() - 600, until = now() + 1) WHERE key != 'text' ORDER BY ALL")
 
 	for _, statement := range harness.ReadPage(t, "docs/how-to/protect-personal-data.md").Statements() {
 		db.Exec(t, statement)

@@ -4,7 +4,7 @@
 CREATE FUNCTION skyhouse_mask_json AS (document, masks) ->
     arrayFold(
         (_, in_turn) -> replaceAll(replaceAll(
-            arrayStringConcat(skyhouse_mask_pieces(splitByString('":"', skyhouse_bare_quotes(in_turn)), masks), '":"'),
+            arrayStringConcat(skyhouse_mask_pieces(splitByString('":"', skyhouse_mask_statements(skyhouse_bare_quotes(in_turn), masks)), masks), '":"'),
             '\\u0022', '\\"'), '\\u005c', '\\\\'
         ),
         arrayResize([document], -1 - intDiv(rowNumberInBlock() * length(document), 8388608) % 16),

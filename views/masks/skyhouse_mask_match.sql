@@ -6,7 +6,11 @@ CREATE FUNCTION skyhouse_mask_match AS (matched, masks) ->
             (head, tail) -> concat(
                 -- A context may hold what another rule masks.
                 replaceRegexpAll(head, tupleElement(masks, 5), '***'),
-                skyhouse_hide(substring(matched, length(head) + 1, length(matched) - length(head) - length(tail)), matched, tupleElement(masks, 6)),
+                if(
+                    length(head) = length(matched),
+                    '',
+                    skyhouse_hide(substring(matched, length(head) + 1, length(matched) - length(head) - length(tail)), matched, tupleElement(masks, 6))
+                ),
                 replaceRegexpAll(tail, tupleElement(masks, 5), '***')
             ),
             [if(rule = 0, '', regexpExtract(matched, tupleElement(masks, 4), greatest(2 * rule - 1, 0)))],

@@ -8,8 +8,8 @@ CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_ha
         skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')),
         -- 3. Any text, with its context.
         skyhouse_any_of(groupArrayIf(skyhouse_in_context(before, expression, after), rule_kind = 'text')),
-        -- 4. A whole match of a rule with a context, as two groups for each: before and after. Past 40 such rules, contexts are masked too.
-        concat('^', skyhouse_any_of(groupArrayIf(40)(
+        -- 4. A whole match of a rule with a context, as two groups for each: before and after. Past 60 such rules, contexts are masked too.
+        concat('^', skyhouse_any_of(groupArrayIf(60)(
             concat('(', skyhouse_without_groups(before), ')(?:', skyhouse_without_groups(expression), ')(', skyhouse_without_groups(after), ')'),
             concat(before, after) != ''
         )), '\\z'),
@@ -19,12 +19,14 @@ CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_ha
         skyhouse_hashing(rule_kind = 'text', skyhouse_in_context(before, expression, after), rule_hash_key),
         -- 7. The fields of JSON to leave alone.
         kept_fields,
-        -- 8. Any other hint.
-        skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint))),
+        -- 8. Any other hint. The names have their own.
+        skyhouse_any_of(groupArrayIf(rule_hint, NOT skyhouse_is_words(rule_hint) AND rule_hint != '{name}')),
         -- 9. The tag rules that hash.
         skyhouse_hashing(rule_kind = 'tag', skyhouse_in_context(before, expression, after), rule_hash_key),
         -- 10. A chooser among the rules of 4.
-        skyhouse_chooser(groupArrayIf(40)(skyhouse_in_context(before, expression, after), concat(before, after) != '')),
+        skyhouse_chooser(groupArrayIf(60)(skyhouse_in_context(before, expression, after), concat(before, after) != '')),
         -- 11. Whether each of those has a context after it.
-        groupArrayIf(40)(toUInt8(after != ''), concat(before, after) != '')
+        groupArrayIf(60)(toUInt8(after != ''), concat(before, after) != ''),
+        -- 12. Any statement that loses its values.
+        skyhouse_any_of(groupArrayIf(expression, rule_kind = 'statement'))
     )
