@@ -18,8 +18,11 @@ func (f File) isReleased() bool {
 	return !f.SQL.IsEmpty() && strings.Contains(released, "\n"+f.Checksum()+" ")
 }
 
-// IsNew reports whether a built-in file has changed since the last release.
-func (f File) IsNew() bool { return !f.isReleased() }
+// IsNew reports whether a built-in object has changed since the first release.
+func (f File) IsNew() bool {
+	first, _, _ := strings.Cut(released, "# Format 2\n")
+	return !strings.Contains(first, "\n"+f.Checksum()+" ")
+}
 
 // WasReleased reports whether a release had an object of this name.
 func WasReleased(name string) bool { return strings.Contains(released, "/"+name+".sql\n") }
