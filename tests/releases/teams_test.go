@@ -88,11 +88,7 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 		}
 		for _, query := range []string{
 			"SELECT dictGet('service_catalog', 'owner', ('theirmark', ''))",
-<<<<<<< HEAD
-			"SELECT spans FROM merge('^dwd_trace_segment$')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
-=======
 			"SELECT * FROM merge('^dwd_trace_segment$')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
->>>>>>> wip-ci
 			"SELECT spans FROM dwd_trace_segment PREWHERE spans LIKE '%theirmark%' SETTINGS prefer_localhost_replica = 0",
 		} {
 			answer, err := ask(query)

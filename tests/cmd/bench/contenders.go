@@ -102,25 +102,8 @@ func (t *trial) prepareSkyhouse(ctx context.Context) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	if t.release == sandbox.Oldest {
-		if err := t.dropFunctions(ctx); err != nil {
-			return nil, err
-		}
-	}
 	flags := slices.DeleteFunc(slices.Clone(t.RunFlags), func(flag string) bool { return flag == "--" })
 	return t.skyhouse(ctx, append([]string{"run", "--brokers", t.feed.addr, "--group", t.group}, flags...)...), nil
-}
-
-// dropFunctions spares the 25.8 wheel a cost that ClickHouse's own packages do not have: it parses the file
-// of every function again for each query and view. The views hold the functions' text, and go on working.
-func (t *trial) dropFunctions(ctx context.Context) error {
-	names, err := t.query(ctx, "SELECT name FROM system.functions WHERE startsWith(name, 'skyhouse_')")
-	for name := range strings.FieldsSeq(names) {
-		if _, err := t.query(ctx, "DROP FUNCTION "+name); err != nil {
-			return err
-		}
-	}
-	return err
 }
 
 func (t *trial) prepareFloor(ctx context.Context) (*exec.Cmd, error) {
