@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	commandHelp = regexp.MustCompile(`(?m)^  (([a-z][a-z -]*?)(?: <.*)?) \[flags\]\n +(.*)$`)
+	commandHelp = regexp.MustCompile(`(?m)^  (([a-z][a-z -]*?)(?: \[?<.*)?) \[flags\]\n +(.*)$`)
 	// The text of a long flag starts on the next line.
 	flagHelp = regexp.MustCompile(`(?m)^ +(?:-\w, )?(--([a-z-]+)\S*)\s+(.*?)(?: \(\$(\w+)\))?\.$`)
 )
@@ -44,7 +44,11 @@ func commandsReference(t *testing.T) string {
 
 	var flags []string
 	takenBy := map[string][]string{}
-	commands := commandHelp.FindAllStringSubmatch(help(t, ""), -1)
+	overview := help(t, "")
+	commands := commandHelp.FindAllStringSubmatch(overview, -1)
+	if listed := strings.Count(overview, "[flags]\n    "); len(commands) != listed {
+		t.Errorf("read %d of %d commands:\n%s", len(commands), listed, overview)
+	}
 	for _, command := range commands {
 		usage, name, summary := command[1], command[2], command[3]
 		fmt.Fprintf(&page, "- `%s`: %s\n", usage, summary)
@@ -56,7 +60,7 @@ func commandsReference(t *testing.T) string {
 		}
 	}
 	page.WriteString("\nA value after `=` is the default, unless it is a placeholder in capitals. " +
-		"Every flag has an environment variable: `--batch-rows` is `SKYHOUSE_BATCH_ROWS`. `--version` prints the version.\n")
+		"Unless it says otherwise, a flag has an environment variable: `--batch-rows` is `SKYHOUSE_BATCH_ROWS`. `--version` prints the version.\n")
 
 	var titles []string
 	sections := map[string]string{}
@@ -76,7 +80,7 @@ func commandsReference(t *testing.T) string {
 	return page.String()
 }
 
-// flagLines gives a list item for each flag of a command that has a variable, which --help and --version lack.
+// flagLines gives a list item for each flag of a command, but --help and --version.
 func flagLines(t *testing.T, command string) []string {
 	text := help(t, command)
 	var lines []string
@@ -85,13 +89,15 @@ func flagLines(t *testing.T, command string) []string {
 		if name == "help" || name == "version" {
 			continue
 		}
-		if want := "SKYHOUSE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")); variable != want {
+		if want := "SKYHOUSE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")); variable == "" {
+			meaning += ". It has no variable"
+		} else if variable != want {
 			t.Errorf("--%s of %s has the variable %q, but the page promises %s", name, command, variable, want)
 		}
 		// The help's formatter turns two apostrophes into a closing quote.
 		lines = append(lines, fmt.Sprintf("- `%s`: %s.\n", usage, meaning))
 	}
-	if want := strings.Count(text, "($SKYHOUSE_"); len(lines) != want {
+	if want := strings.Count(text, "($SKYHOUSE_"); len(lines) < want {
 		t.Errorf("read %d flags of %s, want %d:\n%s", len(lines), command, want, text)
 	}
 	return lines

@@ -26,6 +26,8 @@ func maskedTags(t *testing.T, db *harness.Database, pairs ...string) []string {
 	return db.Column(t, "SELECT JSONExtractString(spans, 1, 'tags', 1, 'value') FROM dwd_trace_segment WHERE trace_id = ? ORDER BY segment_id", trace)
 }
 
+var marked = regexp.MustCompile(`(?s)«.*?»`)
+
 // In a case, what is to be masked stands between « and ».
 func wantMasked(t *testing.T, db *harness.Database, cases ...string) {
 	t.Helper()
@@ -34,7 +36,7 @@ func wantMasked(t *testing.T, db *harness.Database, cases ...string) {
 		pairs = append(pairs, cases[i], strings.NewReplacer("«", "", "»", "").Replace(cases[i+1]))
 	}
 	for i, got := range maskedTags(t, db, pairs...) {
-		if want := regexp.MustCompile(`(?s)«.*?»`).ReplaceAllString(cases[2*i+1], "***"); got != want {
+		if want := marked.ReplaceAllString(cases[2*i+1], "***"); got != want {
 			t.Errorf("%s: got %q, want %q", cases[2*i], got, want)
 		}
 	}

@@ -1,7 +1,7 @@
 -- Masks leave alone the ids, the names of services and instances, and the protocol's enums. It always has one row.
 CREATE VIEW current_masks
 (
-    masks Tuple(Array(String), String, String, String, String, Tuple(String, Array(String)), String, String, Tuple(String, Array(String)), String, Array(UInt8), String)
+    masks Tuple(Array(String), String, String, String, String, Tuple(String, Array(String)), String, String, Tuple(String, Array(String)), String, Array(UInt8), String, String)
         COMMENT 'As skyhouse_masks describes'
 ) AS
 SELECT skyhouse_masks(

@@ -28,5 +28,7 @@ CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, rule_ha
         -- 11. Whether each of those has a context after it.
         groupArrayIf(60)(toUInt8(after != ''), concat(before, after) != ''),
         -- 12. Any statement that loses its values.
-        skyhouse_any_of(groupArrayIf(expression, rule_kind = 'statement'))
+        skyhouse_any_of(groupArrayIf(expression, rule_kind = 'statement')),
+        -- 13. As 3, less what is only spared.
+        skyhouse_any_of(groupArrayIf(skyhouse_in_context(before, expression, after), rule_kind = 'text' AND expression != ''))
     )

@@ -6,5 +6,5 @@ CREATE FUNCTION skyhouse_needs_masks AS (bytes, masks) ->
             replaceRegexpAll(replaceRegexpAll(skyhouse_bare_quotes(bytes), $re$[\x00-\x1f"]|\\[bfnrt]$re$, '\n'), $re$\\u(\w{4})$re$, '&#x\\1;'),
             $re$\\$re$, ''
         ))),
-        concat('(?m)', tupleElement(masks, 2), '|', tupleElement(masks, 3))
+        concat('(?m)', tupleElement(masks, 2), '|', tupleElement(masks, 12), '|', tupleElement(masks, 13))
     )

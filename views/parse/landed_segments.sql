@@ -15,6 +15,7 @@ CREATE TABLE landed_segments
     decode_detail   String                 COMMENT 'As in the landing table',
     raw             String                 COMMENT 'As in the landing table',
     content_hash    UInt64                 COMMENT 'As in the landing table',
+    outline_hash    UInt64                 COMMENT 'As in the landing table',
     content_second  UInt32                 COMMENT 'As in the landing table'
 )
 ENGINE = Null

@@ -4,14 +4,18 @@ DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     -- Of segments with the same content, the first to be committed to the landing table counts. That order
     -- never changes, so a replay gets the same verdict, and of two inserts at once the later sees the earlier.
+    -- Once a mask or an erasure has changed a copy, only their outlines can be compared.
     later_copies AS (
-        SELECT arrayJoin(arrayPopFront(arrayDistinct(tupleElement(arraySort(copies), 5)))) AS copy
+        WITH
+            arrayDistinct(arrayZip(tupleElement(copies, 5), tupleElement(copies, 6))) AS _records,
+            arrayMap(hash -> if(has_masks, 0, hash), _records.2) AS _contents
+        SELECT arrayJoin(arrayFilter((_, turn) -> turn > 1, _records.1, arrayEnumerateUniq(_contents))) AS copy
         FROM
         (
-            SELECT groupArray((
+            SELECT max(is_masked) AS has_masks, arraySort(groupArray((
                 toDate(loaded_at, 'UTC'), _block_number, kafka_partition, kafka_offset,
-                skyhouse_record_key(is_retry, batch_id, stream_id, kafka_partition, kafka_offset)
-            )) AS copies
+                skyhouse_record_key(is_retry, batch_id, stream_id, kafka_partition, kafka_offset), content_hash
+            ))) AS copies
             FROM ods_trace_segment
             PREWHERE content_second IN (SELECT content_second FROM landed_segments WHERE stream_id != '')
             -- No copy lands before its spans have started, unless the agent's clock is an hour ahead.
@@ -24,10 +28,10 @@ WITH
                     FROM landed_segments
                     WHERE stream_id != '' AND decode_problem = ''
                 )
-              AND content_hash IN (
-                    SELECT content_hash FROM landed_segments WHERE stream_id != '' AND decode_problem = ''
+              AND outline_hash IN (
+                    SELECT outline_hash FROM landed_segments WHERE stream_id != '' AND decode_problem = ''
                 )
-            GROUP BY content_hash, is_retry
+            GROUP BY outline_hash, is_retry
             HAVING count() > 1
         )
     ),

@@ -17,8 +17,9 @@ import (
 const mendingAdvice = "To mend the tables that lack rows or count wrongly, run `skyhouse check --repair`. It also puts back rows that you deleted."
 
 type checkCommand struct {
-	Repair      bool `help:"First mend what the checks find, and set aside any record that stalls loading. It needs the rights of rebuild."`
-	KeepDeleted bool `help:"With --repair, mend only what a crash or a failed batch explains, as loaders do. Use it from cron."`
+	Repair          bool `help:"First mend what the checks find, and set aside any record that stalls loading. It needs the rights of rebuild."`
+	KeepDeleted     bool `help:"With --repair, mend only what a crash or a failed batch explains, as loaders do. Use it from cron."`
+	DespiteErasures bool `help:"Read records from Kafka although they may hold a value that skyhouse erase has removed."`
 	// These are for records that must be read again.
 	Kafka    kafka.Connection `embed:"" group:"Kafka"`
 	Batching batch.Config     `embed:"" group:"Batches"`
@@ -75,6 +76,7 @@ func (c *checkCommand) Run(ctx context.Context, db database.Config) error {
 
 func (c *checkCommand) results(ctx context.Context, db database.Config) (results health.Results, err error) {
 	if c.Repair {
+		c.Batching.DespiteErasures = c.DespiteErasures
 		err = withRepairs(ctx, db, &c.Kafka, c.Batching, func(run *repair.Run) error {
 			run.KeepDeleted = c.KeepDeleted
 			freed, err := run.Stalls(ctx)

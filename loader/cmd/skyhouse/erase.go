@@ -18,11 +18,13 @@ type eraseCommand struct {
 	Value     string `arg:"" optional:"" help:"The text to erase, in any letter case. Other users of the machine can see it here."`
 	ValueFile string `env:"-" placeholder:"FILE" help:"Take the value from this file, or with - from standard input."`
 	Rules     bool   `env:"-" help:"Apply the rules in setting_mask_rules, in place of a value."`
+	AlsoParts bool   `env:"-" help:"Also erase the value where it is a part of a longer word, number or address."`
 	Yes       bool   `env:"-" help:"Erase. Without it, only show where the value is."`
 }
 
 func (*eraseCommand) Help() string {
-	return `The value becomes *** in every table, on every shard and replica. Loaders may keep running. It is safe to interrupt and run again.
+	return `The value becomes *** in every table, on every shard and replica. Trace and segment ids stay.
+Loaders may keep running. It is safe to interrupt and run again.
 
 Examples:
 
@@ -40,6 +42,9 @@ func (c *eraseCommand) Validate() error {
 	}
 	if given != 1 {
 		return errors.New("give one of a value, --value-file and --rules")
+	}
+	if c.AlsoParts && c.Rules {
+		return errors.New("--also-parts needs a value")
 	}
 	return nil
 }
@@ -77,18 +82,26 @@ func (c *eraseCommand) Run(ctx context.Context, db database.Config) error {
 		return err
 	}
 	defer set.Close()
-	eraser := &erase.Eraser{Nodes: set, Value: value, Say: func(line string) { fmt.Println(terminal.Printable(line)) }}
+	eraser := &erase.Eraser{Nodes: set, Value: value, Occurrences: erase.Whole, Say: func(line string) { fmt.Println(terminal.Printable(line)) }}
+	if c.AlsoParts {
+		eraser.Occurrences = erase.All
+	}
 	work := eraser.Find
 	if c.Yes {
 		work = eraser.Erase
 	}
 	places, err := work(ctx)
+	var passedOver []erase.Place
+	if err == nil && !c.Rules && !c.AlsoParts {
+		eraser.Occurrences = erase.Longer
+		passedOver, err = eraser.Find(ctx)
+	}
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted: run the same command again to finish")
 	} else if err != nil {
 		return err
 	}
-	if err := printPlaces(places); err != nil {
+	if err := printFound(places, passedOver); err != nil {
 		return err
 	}
 	fmt.Println("Out of reach: the topics in Kafka, files that you loaded, backups, detached parts, and the logs of ClickHouse.")
@@ -101,11 +114,25 @@ func (c *eraseCommand) Run(ctx context.Context, db database.Config) error {
 	return nil
 }
 
-func printPlaces(places []erase.Place) error {
-	if len(places) == 0 {
+func printFound(places, passedOver []erase.Place) error {
+	switch {
+	case len(places)+len(passedOver) == 0:
 		fmt.Println("No table holds it.")
+	case len(places) == 0:
+		fmt.Println("It stands whole in no table.")
+	default:
+		if err := printPlaces(places); err != nil {
+			return err
+		}
+	}
+	if len(passedOver) == 0 {
 		return nil
 	}
+	fmt.Println("Passed over, as a part of a longer value. To erase these too, add --also-parts:")
+	return printPlaces(passedOver)
+}
+
+func printPlaces(places []erase.Place) error {
 	var rows [][]string
 	for _, p := range places {
 		rows = append(rows, []string{p.Table, p.Column, fmt.Sprint(p.Rows), p.Obstacle})

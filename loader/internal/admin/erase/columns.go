@@ -99,7 +99,7 @@ func (t table) holdsValue(c catalog.Column) string {
 	switch expression, ok := t.rewritten(c); {
 	case c.DefaultKind == "ALIAS" || c.DefaultKind == "EPHEMERAL":
 	case !ok:
-		return "match(ifNull(toString(" + value + "), ''), _masks.3)"
+		return fmt.Sprintf("skyhouse_mask_text(%[1]s, _masks) != %[1]s", "toValidUTF8(ifNull(toString("+value+"), ''))")
 	case expression != value:
 		return "ifNull(toString(" + expression + ") != toString(" + value + "), false)"
 	}

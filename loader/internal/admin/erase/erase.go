@@ -19,6 +19,7 @@ import (
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/staging"
+	"skyhouse/loader/internal/common/database"
 )
 
 // A value has this many bytes. A shorter one is a part of many ids and words.
@@ -55,9 +56,20 @@ type Place struct {
 type Eraser struct {
 	Nodes *nodes.Set
 	// Value is empty to apply the mask rules.
-	Value string
-	Say   func(line string)
+	Value       string
+	Occurrences Occurrences
+	Say         func(line string)
 }
+
+// Occurrences says which of a value's are meant. skyhouse_erasing_rules has the rule.
+type Occurrences string
+
+// A value stands whole, or as a part of a longer one.
+const (
+	Whole  Occurrences = "whole"
+	Longer Occurrences = "longer"
+	All    Occurrences = "all"
+)
 
 // A finding is what one table holds on one node.
 type finding struct {
@@ -72,7 +84,9 @@ func (e *Eraser) with() string {
 	if e.Value == "" {
 		return "WITH assumeNotNull((SELECT masks FROM current_masks)) AS _masks"
 	}
-	return "WITH assumeNotNull((SELECT skyhouse_masks_for(erased) FROM _erased)) AS _masks"
+	return `WITH assumeNotNull((
+		SELECT skyhouse_masks_for(erased, rule) FROM (SELECT erased, arrayJoin(skyhouse_erasing_rules(erased, ` + database.Literal(string(e.Occurrences)) + `)) AS rule FROM _erased)
+	)) AS _masks`
 }
 
 // context sends the value as a table beside the query, which keeps it out of the query log.

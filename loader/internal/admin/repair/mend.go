@@ -91,6 +91,9 @@ func (r *Run) loadAgain(ctx context.Context, landingTable string, day time.Time,
 		return err
 	}
 	if batches, err = l.Short(ctx); len(batches) > 0 {
+		if protection, err := l.Protection(ctx); err == nil && protection.ErasedSince(batches[0].LoadedAt) {
+			return fmt.Errorf("%d batches must be read again, such as %s, but %w", len(batches), batches[0].Ranges[0], ledger.ErrErased)
+		}
 		return fmt.Errorf("%d batches must be read again, such as %s: start a loader on that topic, or load that file again", len(batches), batches[0].Ranges[0])
 	}
 	return err

@@ -18,6 +18,7 @@ type Gate struct {
 	HoldReason       string
 	StartedAt        time.Time // Of the server that started last.
 	Servers
+	Protection
 }
 
 // A History sums up the attempts at a batch.
@@ -56,7 +57,8 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 	var serverTime time.Time
 	var schemes []string
 	err = l.conn.QueryRow(ctx, `
-		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, gate.token_scheme, gate.oldest_version, gate.quorum, gate.started_at, batch.*
+		SELECT now64(3), gate.draining, gate.paused, gate.hold_reason, gate.layout, gate.token_scheme, gate.oldest_version, gate.quorum, gate.started_at,
+			`+protectionColumns+`, batch.*
 		FROM loader_gate AS gate,
 		(
 			SELECT
@@ -82,9 +84,10 @@ func (l *Ledger) Read(ctx context.Context, batch Key, ownAttempt uint64) (g Gate
 			)
 		) AS batch`, batch.arguments(ownAttempt)...,
 	).Scan(&serverTime, &g.Draining, &g.Paused, &g.HoldReason, &g.Layout, &g.TokenScheme, &g.OldestVersion, &g.Quorum, &g.StartedAt,
+		&g.Changes, &g.Waived, &g.ErasedAt,
 		&h.Done, &h.Abandoned, &h.Begun, &h.BegunAt, &h.BegunLayout, &schemes, &h.SetAside, &h.Withheld, &h.Refills, &h.Failures, &h.TooDear)
 	if err == nil {
-		l.clockOffset, l.servers = time.Until(serverTime), g.Servers
+		l.clockOffset, l.servers, l.protection = time.Until(serverTime), g.Servers, g.Protection
 		h.TokensLost = slices.ContainsFunc(schemes, func(scheme string) bool { return scheme != g.TokenScheme })
 	}
 	return g, h, err

@@ -120,6 +120,7 @@ type Ledger struct {
 	// These follow from the last reading of the gate.
 	clockOffset time.Duration
 	servers     Servers
+	protection  Protection
 
 	lookout   lookout
 	landmarks []Landmark

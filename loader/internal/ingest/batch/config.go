@@ -42,6 +42,8 @@ type Config struct {
 	InsertTimeout  time.Duration `default:"1m" help:"Deadline of one attempt to insert. A schema change waits this long for a loader that died in mid-insert."`
 	DescriptorSet  string        `placeholder:"FILE" help:"A newer SkyWalking protocol, from protoc --include_imports --descriptor_set_out."`
 
+	// DespiteErasures lets a repair read records again that are older than an erasure.
+	DespiteErasures bool `kong:"-"`
 	// Mender, if set, is told of what a loader cannot put right itself.
 	Mender Mender `kong:"-"`
 }

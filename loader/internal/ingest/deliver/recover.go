@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"skyhouse/loader/internal/common/backoff"
 	"skyhouse/loader/internal/common/ledger"
@@ -51,6 +52,12 @@ func (w *Writer) Refill(ctx context.Context, source Source) error {
 		return err
 	}
 	for _, b := range slices.DeleteFunc(short, func(b ledger.Batch) bool { return !source.Owns(b) }) {
+		if err := w.RefuseErased(ctx, b.LoadedAt); errors.Is(err, ledger.ErrErased) {
+			slog.Error("the tables lack records of a batch", "batch", b.ID(), "err", err)
+			continue
+		} else if err != nil {
+			return err
+		}
 		slog.Info("loading again what the tables lack of a batch", "batch", b.ID())
 		w.Buffer.Reset()
 		d := &delivery{Writer: w, known: facts{refills: true}, outcome: ledger.Attempt{Mark: ledger.Refilled}}
@@ -63,6 +70,15 @@ func (w *Writer) Refill(ctx context.Context, source Source) error {
 		}
 	}
 	return nil
+}
+
+// RefuseErased returns ledger.ErrErased if records of that age may hold a value that has been erased since.
+func (w *Writer) RefuseErased(ctx context.Context, age time.Time) error {
+	protection, err := backoff.Value(ctx, "ledger", func() (ledger.Protection, error) { return w.Ledger.Protection(ctx) })
+	if err == nil && protection.ErasedSince(age) && !w.config.DespiteErasures {
+		return ledger.ErrErased
+	}
+	return err
 }
 
 func (w *Writer) recover(ctx context.Context, source Source, leftover ledger.Batch) error {

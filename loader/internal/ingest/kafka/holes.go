@@ -85,6 +85,11 @@ func (r refiller) fill(ctx context.Context, hole ledger.Range, kept int64) error
 	}
 	for _, offsets := range landed.Outside(ledger.Offsets{First: max(kept, hole.First), End: hole.End}) {
 		err := r.scan(ctx, []ledger.Range{{Partition: hole.Partition, Offsets: offsets}}, func(_ ledger.Range, record *kgo.Record) error {
+			if r.Buffer.Rows() == 0 {
+				if err := r.RefuseErased(ctx, record.Timestamp); err != nil {
+					return err
+				}
+			}
 			if r.add(hole.Partition, record); r.Buffer.Full() {
 				return deliverBuffer()
 			}

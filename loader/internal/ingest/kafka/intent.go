@@ -25,6 +25,8 @@ type note struct {
 	Records  uint64 `json:"records,omitempty"`
 	// Trail is missing from the notes of the first release.
 	Trail *trail `json:"trail,omitempty"`
+	// ProtectedAt is when the newest mask rule or erasure was made, in epoch milliseconds.
+	ProtectedAt int64 `json:"protected_at,omitempty"`
 }
 
 // A trail lets the next owner test a commit against the ledger. A database may be restored or made again under a group that stays.
@@ -55,7 +57,7 @@ func (w *worker) intentOf(b ledger.Batch) map[ledger.Partition]commit {
 	id := b.ID()
 	for _, r := range b.Ranges {
 		partition := w.streams.partition(r.Topic, r.Number)
-		commits[partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records, new(w.cursors[partition].trail)}}
+		commits[partition] = commit{r.First, note{noteVersion, r.Stream, id, b.LoadedAt.UnixMilli(), r.End, r.Records, new(w.cursors[partition].trail), w.protectedAt}}
 	}
 	return commits
 }

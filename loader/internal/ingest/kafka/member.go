@@ -34,6 +34,8 @@ type assignment struct {
 	intents []ledger.Batch
 	// landmark was read before all else that comes from the ledger. If it goes, all that is void.
 	landmark ledger.Landmark
+	// needs is the time of a mask rule or an erasure without which nothing may be loaded, or 0.
+	needs int64
 }
 
 // A member is one seat in the consumer group. It never holds up a rebalance for an insert:
@@ -107,6 +109,9 @@ func (m *member) assign(ctx context.Context, offsets map[string]map[int32]kgo.Of
 		return nil, err
 	}
 	a := &assignment{extents: map[ledger.Partition]ledger.Offsets{}, starts: starts, intents: wholeIntents(committed), landmark: landmark}
+	if a.needs, err = m.neededProtection(ctx, committed, extents, starts); err != nil {
+		return nil, err
+	}
 	for topic, numbers := range offsets {
 		for number := range numbers {
 			partition := m.streams.partition(topic, number)

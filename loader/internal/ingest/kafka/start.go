@@ -20,6 +20,8 @@ type start struct {
 	lineage
 	// lags says that the commit is not the end of the matter: records before it must be loaded, or are lost.
 	lags bool
+	// reloads says that the database has lost records which the commit had passed.
+	reloads bool
 	// why is set if the offset is not simply the loader's own commit.
 	why string
 	// gone is what should be loaded, and Kafka no longer has.
@@ -114,7 +116,7 @@ func startOf(partition ledger.Partition, c commit, extent ledger.Offsets, known 
 		if c.note.Trail == nil && known == 0 { // Nothing says where this group began.
 			s.offset = min(extent.First, c.offset)
 		}
-		s.trail.Loaded, s.trail.At, s.lags = known, now.Unix(), true
+		s.trail.Loaded, s.trail.At, s.lags, s.reloads = known, now.Unix(), true, true
 	}
 	s.gone, s.offset = ledger.Offsets{First: s.offset, End: extent.First}, max(s.offset, extent.First)
 	s.lags = s.lags || s.gone.First < s.gone.End

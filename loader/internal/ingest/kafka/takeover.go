@@ -23,6 +23,9 @@ func (w *worker) adopt(ctx context.Context, a *assignment) error {
 	}
 	slog.Info("partitions assigned", "count", len(a.extents))
 	w.Ledger.Expect(a.landmark)
+	if err := w.awaitProtection(ctx, a.needs); err != nil {
+		return err
+	}
 	// A pause outlasts a rebalance, and reading starts again at the commits.
 	w.member.client.ResumeFetchPartitions(w.member.client.PauseFetchPartitions(nil))
 	// Kafka knows the batches that never reached ClickHouse, and the ledger those whose commits were reset.

@@ -42,6 +42,8 @@ type worker struct {
 	gatheredAt time.Time
 	// confirmedAt is when the worker, having nothing to load, last looked whether the database was restored.
 	confirmedAt time.Time
+	// protectedAt is what the commits say of the newest mask rule or erasure.
+	protectedAt int64
 }
 
 // A cursor is a worker's place in one partition.
@@ -107,8 +109,8 @@ func (w *worker) gather(ctx context.Context) error {
 		case len(w.unread) > 0:
 		case !w.moved():
 			due = time.Now().Add(w.config.BatchWait)
-			if w.wasRestored(ctx) {
-				return ledger.ErrForgotten
+			if err := w.keepWatch(ctx); err != nil {
+				return err
 			}
 		case overdue: // Whatever still waits is not coming now.
 			return nil
@@ -117,15 +119,24 @@ func (w *worker) gather(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// wasRestored lets a quiet topic be loaded again too. An outage is for the next batch to report.
-func (w *worker) wasRestored(ctx context.Context) bool {
+// keepWatch lets a quiet topic be loaded again after a restore, and its commits hear of a new rule or erasure.
+// An outage is for the next batch to report.
+func (w *worker) keepWatch(ctx context.Context) error {
 	if w.assignment == nil || min(time.Since(w.gatheredAt), time.Since(w.confirmedAt)) < confirmPeriod {
-		return false
+		return nil
 	}
 	w.confirmedAt = time.Now()
-	ctx, cancel := context.WithTimeout(ctx, confirmPeriod)
+	looking, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	return errors.Is(w.Ledger.Confirm(ctx), ledger.ErrForgotten)
+	// In this order, so that what is committed was not read from a restored database.
+	_, unread := w.Ledger.Protection(looking)
+	switch err := w.Ledger.Confirm(looking); {
+	case errors.Is(err, ledger.ErrForgotten):
+		return err
+	case err != nil, unread != nil:
+		return nil
+	}
+	return w.advance(ctx)
 }
 
 func (w *worker) fetch(ctx context.Context, wait time.Duration) error {
@@ -310,16 +321,21 @@ func (w *worker) backlog() (offsets uint64, through time.Time) {
 	return offsets, through
 }
 
-// advance commits the cursors that moved, which also clears their intents.
+// advance commits the cursors that moved, which also clears their intents. After a new rule or erasure it commits all.
 func (w *worker) advance(ctx context.Context) error {
 	ctx, cancel := backoff.Lingering(ctx, leaveTimeout)
 	defer cancel()
 	commits := map[ledger.Partition]commit{}
+	before := w.protectedAt
+	w.protectedAt = w.Ledger.ProtectedAt()
 	for partition, c := range w.cursors {
-		if c.next != c.committed {
-			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: c.partition.Stream, Trail: new(c.trail)}}
+		if c.next != c.committed || w.protectedAt != before {
+			commits[partition] = commit{c.next, note{Version: noteVersion, Stream: c.partition.Stream, Trail: new(c.trail), ProtectedAt: w.protectedAt}}
 			c.committed = c.next
 		}
+	}
+	if len(commits) == 0 {
+		return nil
 	}
 	return w.member.commit(ctx, w.assignment, commits)
 }
