@@ -11,7 +11,7 @@ WITH
     assumeNotNull((SELECT CAST(groupArray((source, target)), 'Array(Tuple(Tuple(String, String), Tuple(String, String)))') FROM insert_edges)) AS _all_edges,
     assumeNotNull((SELECT skyhouse_downstream(_all_edges, arrayMap(landing -> ('{local}', landing), skyhouse_landing_tables())))) AS _reached,
     assumeNotNull((SELECT arrayFilter(edge -> has(_reached, edge.1), _all_edges))) AS _edges,
-    assumeNotNull((SELECT groupArray(CAST(source, 'Tuple(String, String)')) FROM insert_edges WHERE from_view)) AS _views,
+    assumeNotNull((SELECT groupArray((database, name)) FROM system.tables WHERE engine = 'MaterializedView')) AS _views,
     assumeNotNull((
         SELECT groupArray(('{local}', extract(file, '_create_(\\w+)\\.up\\.sql$')))
         FROM schema_objects FINAL

@@ -7,14 +7,16 @@ CREATE VIEW insert_edges
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     '(\\w+|`(?:[^`\\\\]|\\\\.)*`)' AS _name,
-    -- Older servers name the target of a materialized view only in its text.
+    -- Older servers name the target of a materialized view only in its text, which takes ten times as long to read.
     arrayMap(
         quoted -> replaceRegexpAll(quoted, '^`|`$|\\\\(.)', '\\1'),
         extractGroups(create_table_query, concat('^CREATE MATERIALIZED VIEW ', _name, '\\.', _name, ' TO ', _name, '\\.', _name))
     ) AS _names
 SELECT
     (database, name) AS source,
-    if(empty(_names), (database, concat('.inner_id.', toString(uuid))), (_names[3], _names[4])) AS target,
+    /* since 26.7: if(true, (target_database, target_table), */
+    if(empty(_names), (database, concat('.inner_id.', toString(uuid))), (_names[3], _names[4]))
+    /* since 26.7: ) */ AS target,
     true AS from_view
 FROM system.tables
 WHERE engine = 'MaterializedView'
