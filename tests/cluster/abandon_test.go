@@ -31,6 +31,7 @@ func TestAbandonLosesNothingThatKafkaHas(t *testing.T) {
 	db.Exec(t, "SYSTEM RELOAD DICTIONARIES")
 	db.Refresh(t, "alert_judge")
 	db.Refresh(t, "hour_roller")
+	db.Refresh(t, "rejection_tallier")
 	batch := db.Scalar(t, "SELECT batch_id FROM unfinished_batches")
 	run.Run(t).WantExit(t, 1, "skyhouse abandon "+batch)
 	db.MustRun(t, "abandon", batch).WantExit(t, 0, "adds the rest")

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"maps"
 	"os"
 	"sync"
 	"testing"
@@ -29,7 +30,10 @@ func SharedClickHouse(t testing.TB) *ClickHouse {
 }
 
 var sharedClickHouse = sync.OnceValues(func() (*sandbox.ClickHouse, error) {
-	server, err := sandbox.StartClickHouse(sandbox.ClickHouseOptions{Dir: sharedPath("clickhouse"), Settings: shortLived})
+	// Each minute, the scheduled views of every database would take CPU from the tests, which run them with Refresh.
+	settings := maps.Clone(shortLived)
+	settings["stop_refreshable_materialized_views_on_startup"] = "1"
+	server, err := sandbox.StartClickHouse(sandbox.ClickHouseOptions{Dir: sharedPath("clickhouse"), Settings: settings})
 	if err == nil {
 		atExit(server.Kill)
 	}

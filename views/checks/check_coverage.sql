@@ -8,7 +8,7 @@ CREATE VIEW check_coverage
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     assumeNotNull((SELECT toDateTime(settled_through) FROM settled_loading)) AS _settled,
-    assumeNotNull((SELECT mapFromArrays(groupArray(r.table), groupArray((toUInt32(full_since), toUInt32(ifNull(newest_row, 0))))) FROM table_retention AS r)) AS _held,
+    assumeNotNull((SELECT mapFromArrays(groupArray(r.table), groupArray((toUInt32(full_since), ifNull(toUInt32(newest_row), 0)))) FROM table_retention AS r)) AS _held,
     _held[judged].1 AS _full_since,
     if(_held[judged].2 > 0, _held[judged].2, _held[source].2) AS _newest
 SELECT

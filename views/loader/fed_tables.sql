@@ -11,7 +11,7 @@ WITH
     assumeNotNull((SELECT CAST(groupArray((source, target)), 'Array(Tuple(Tuple(String, String), Tuple(String, String)))') FROM insert_edges)) AS _all_edges,
     assumeNotNull((SELECT skyhouse_downstream(_all_edges, arrayMap(landing -> ('{local}', landing), skyhouse_landing_tables())))) AS _reached,
     assumeNotNull((SELECT arrayFilter(edge -> has(_reached, edge.1), _all_edges))) AS _edges,
-    assumeNotNull((SELECT groupArray((database, name)) FROM system.tables WHERE engine = 'MaterializedView')) AS _views,
+    assumeNotNull((SELECT groupArray((database, name)) FROM system.tables WHERE has(_reached.1, database) AND engine = 'MaterializedView')) AS _views,
     assumeNotNull((
         SELECT groupArray(('{local}', extract(file, '_create_(\\w+)\\.up\\.sql$')))
         FROM schema_objects FINAL
@@ -27,5 +27,5 @@ SELECT
     arrayFilter(view -> has(view.2, place), _own).1 AS own_views,
     has(_built_in, place) AND match(table, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived
 FROM (SELECT arrayJoin(skyhouse_landing_tables()) AS landing_table, arrayJoin(skyhouse_downstream(_edges, [('{local}', landing_table)])) AS place)
-WHERE NOT has(_views, place) AND place NOT IN (SELECT database, name FROM system.tables WHERE engine = 'Null')
+WHERE NOT has(_views, place) AND place NOT IN (SELECT database, name FROM system.tables WHERE has(_reached.1, database) AND engine = 'Null')
 COMMENT 'Each table that an insert into a landing table reaches, and whether loading can do without it'

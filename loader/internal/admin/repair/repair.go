@@ -55,11 +55,15 @@ func (r *Run) AwaitBatches(ctx context.Context) error {
 // IsDue reports, at far less cost than the checks, whether a built-in table is known to have missed a recent batch.
 // With suspects, a batch that was interrupted counts too.
 func (r *Run) IsDue(ctx context.Context, suspects bool) (due bool, err error) {
-	err = r.Nodes.Up()[0].FrontConn.QueryRow(ctx, `
-		SELECT toBool(count() > 0 OR ? AND ifNull((SELECT count() FROM interrupted_batches WHERE loaded_at > now() - INTERVAL 1 DAY), 0) > 0)
-		FROM check_missed_batches
-		WHERE (SELECT count() FROM loader_attempts WHERE recorded_at > now() - INTERVAL 2 DAY AND notEmpty(missed_tables)) > 0
-		  AND table GLOBAL IN (SELECT table FROM fed_tables WHERE empty(own_views))`, suspects).Scan(&due)
+	front, wasMissed := r.Nodes.Up()[0].FrontConn, false
+	err = front.QueryRow(ctx, `
+		SELECT toBool(? AND ifNull((SELECT count() FROM interrupted_batches WHERE loaded_at > now() - INTERVAL 1 DAY), 0) > 0), toBool(count() > 0)
+		FROM loader_attempts
+		WHERE recorded_at > now() - INTERVAL 2 DAY AND notEmpty(missed_tables)`, suspects).Scan(&due, &wasMissed)
+	if err == nil && !due && wasMissed {
+		err = front.QueryRow(ctx, `
+			SELECT toBool(count() > 0) FROM check_missed_batches WHERE table GLOBAL IN (SELECT table FROM fed_tables WHERE empty(own_views))`).Scan(&due)
+	}
 	return due, err
 }
 
