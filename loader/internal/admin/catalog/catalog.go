@@ -134,11 +134,12 @@ func ReadNamed(ctx context.Context, conn driver.Conn, name string) (Tables, erro
 }
 
 // ReadViewsOver returns, without their columns, the views in other databases that may use this one.
-// It spares the server printing the views that another Skyhouse database has in common with this one.
+// It spares the server printing the views of another Skyhouse database that has only objects which this one has too.
 func ReadViewsOver(ctx context.Context, conn driver.Conn, databaseName string) (Tables, error) {
 	const where = ` AND database != $1 AND engine IN ('View', 'MaterializedView') AND position(create_table_query, $1) > 0
-		AND (database NOT IN (SELECT database FROM system.tables WHERE name = 'schema_objects' AND concat(database, '_local') != $1)
-			OR name NOT IN (SELECT name FROM system.tables WHERE database = $1))`
+		AND database NOT IN (
+			SELECT database FROM system.tables WHERE concat(database, '_local') != $1 GROUP BY database
+			HAVING max(name = 'schema_objects') AND min(name IN (SELECT name FROM system.tables WHERE database = $1)))`
 	return read(ctx, conn, inAnySchema+where, "false", databaseName)
 }
 
