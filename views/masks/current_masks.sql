@@ -5,21 +5,26 @@ CREATE VIEW current_masks
         COMMENT 'As skyhouse_masks describes'
 ) AS
 SELECT skyhouse_masks(
-    if(kind = 'spare', 'text', kind),
-    -- What is spared is a context without a secret.
-    if(kind = 'spare', skyhouse_in_context(parts[1], parts[2], parts[3]), parts[1]), if(kind = 'spare', '', parts[2]), if(kind = 'spare', '', parts[3]),
-    hash_key, hint,
+    kind, preceded_by, pattern, followed_by, whole_rule, hash_key, hint,
     '^(?:traceId|traceSegmentId|parentTraceSegmentId|service|serviceInstance|parentService|parentServiceInstance|refType|spanType|spanLayer|type|phase|)$'
 ) AS masks
 FROM
 (
+    -- What is spared is a context without a secret.
     SELECT
-        kind, hash_key, hint,
-        concat('(?i:', skyhouse_any_of(arraySort(groupArrayIf(pattern, kind = 'name') OVER ())), ')') AS names,
-        arrayMap(part -> replaceAll(part, '{name}', names), [preceded_by, pattern, followed_by]) AS parts
-    FROM mask_rules
-    WHERE enabled
-    -- Where two rules match at one place, the first wins.
-    ORDER BY multiIf(kind = 'spare', 1, position(concat(preceded_by, pattern), '{name}') > 0, 2, 0), name
+        if(is_spare, 'text', rule_kind) AS kind, hash_key, hint,
+        skyhouse_in_context(ahead, middle, behind) AS whole_rule,
+        if(is_spare, whole_rule, ahead) AS preceded_by, if(is_spare, '', middle) AS pattern, if(is_spare, '', behind) AS followed_by
+    FROM
+    (
+        WITH concat('(?i:', skyhouse_any_of(arraySort(groupArrayIf(pattern, kind = 'name') OVER ())), ')') AS _names
+        SELECT
+            kind AS rule_kind, kind = 'spare' AS is_spare, hash_key, hint,
+            replaceAll(preceded_by, '{name}', _names) AS ahead, replaceAll(pattern, '{name}', _names) AS middle, replaceAll(followed_by, '{name}', _names) AS behind
+        FROM mask_rules
+        WHERE enabled
+        -- Where two rules match at one place, the first wins.
+        ORDER BY if(is_spare, 1, 2 * (concat(preceded_by, pattern) LIKE '%{name}%')), name
+    )
 )
 COMMENT 'The enabled mask rules, joined into a few patterns'

@@ -118,6 +118,12 @@ func Read(ctx context.Context, conn driver.Conn, databaseName string, names ...s
 	return read(ctx, conn, fmt.Sprintf(where, "name"), fmt.Sprintf(where, "table"), databaseName, names)
 }
 
+// ReadWhere is Read for the tables whose name and engine meet a condition. Printing the views takes most of the time of reading all.
+func ReadWhere(ctx context.Context, conn driver.Conn, databaseName, condition string) (Tables, error) {
+	const in = "database = if($1 = '', currentDatabase(), $1)"
+	return read(ctx, conn, in+" AND "+condition, in, databaseName)
+}
+
 // inAnySchema leaves out databases of other engines, since listing one would call an outside system.
 const inAnySchema = `database IN (
 	SELECT name FROM system.databases

@@ -106,9 +106,9 @@ func (t table) holdsValue(c catalog.Column) string {
 	return ""
 }
 
-// mayHoldValue is the condition that a column has the hint of the value. One without a letter or digit has only a quote for a hint.
+// mayHoldValue is the condition that a column has the hint of the value.
 func mayHoldValue(c catalog.Column) string {
-	return fmt.Sprintf(`(_masks.1 = ['(?i)"'] OR multiMatchAny(CAST(ifNull(toString(stored.%s), '') AS String), _masks.1))`, database.Identifier(c.Name))
+	return fmt.Sprintf(`skyhouse_has_hint(CAST(ifNull(toString(stored.%s), '') AS String), _masks)`, database.Identifier(c.Name))
 }
 
 // copyStatement copies rows into another table, with the columns of the finding masked. Materialized columns are worked out anew.

@@ -14,12 +14,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/ext"
 
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
-	"skyhouse/loader/internal/admin/staging"
-	"skyhouse/loader/internal/common/database"
+	"skyhouse/loader/internal/admin/sqltext"
 )
 
 // A value has this many bytes. A shorter one is a part of many ids and words.
@@ -59,6 +57,10 @@ type Eraser struct {
 	Value       string
 	Occurrences Occurrences
 	Say         func(line string)
+
+	functions sqltext.Functions
+	// masks is what skyhouse_masks gives, as text.
+	masks, masksType string
 }
 
 // Occurrences says which of a value's are meant. skyhouse_erasing_rules has the rule.
@@ -77,26 +79,6 @@ type finding struct {
 	node       *nodes.Node
 	places     []Place
 	partitions []string
-}
-
-// with defines _masks.
-func (e *Eraser) with() string {
-	if e.Value == "" {
-		return "WITH assumeNotNull((SELECT masks FROM current_masks)) AS _masks"
-	}
-	return `WITH assumeNotNull((
-		SELECT skyhouse_masks_for(erased, rule) FROM (SELECT erased, arrayJoin(skyhouse_erasing_rules(erased, ` + database.Literal(string(e.Occurrences)) + `)) AS rule FROM _erased)
-	)) AS _masks`
-}
-
-// context sends the value as a table beside the query, which keeps it out of the query log.
-func (e *Eraser) context(ctx context.Context, node *nodes.Node) context.Context {
-	value, _ := ext.NewTable("_erased", ext.Column("erased", "String")) // Its type is known.
-	_ = value.Append(e.Value)
-	return staging.Pinned(clickhouse.Context(ctx, clickhouse.WithExternalTable(value)), node.Release().Known(clickhouse.Settings{
-		"final": 0, "max_expanded_ast_elements": 10_000_000, "short_circuit_function_evaluation": "force_enable",
-		"output_format_json_escape_forward_slashes": 0, "max_block_size": 8192, "log_queries": 0,
-	}))
 }
 
 // hide keeps the value out of an error. ClickHouse quotes the constants of an expression that fails.

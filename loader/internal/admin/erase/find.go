@@ -17,6 +17,9 @@ func (e *Eraser) find(ctx context.Context) (findings []finding, err error) {
 		if node.Down != nil {
 			return nil, fmt.Errorf("every node of the cluster must be up: %w", node.Down)
 		}
+		if err := e.readMasks(ctx, node); err != nil {
+			return nil, e.hide(err)
+		}
 		tables, err := e.tables(ctx, node)
 		if err != nil {
 			return nil, err
@@ -48,7 +51,11 @@ func (e *Eraser) tables(ctx context.Context, node *nodes.Node) (tables []table, 
 	read := func(databaseName string, names ...string) {
 		if err == nil {
 			var found catalog.Tables
-			found, err = catalog.Read(ctx, node.Server, databaseName, names...)
+			if len(names) == 0 {
+				found, err = catalog.ReadWhere(ctx, node.Server, databaseName, "engine NOT LIKE '%View'")
+			} else {
+				found, err = catalog.Read(ctx, node.Server, databaseName, names...)
+			}
 			all = append(all, found...)
 		}
 	}
@@ -117,11 +124,11 @@ func (e *Eraser) count(ctx context.Context, node *nodes.Node, t table, columns [
 	}
 	var all []uint64
 	// Rows that a DELETE has only hidden are still on disk.
-	err = node.Conn.QueryRow(e.context(ctx, node), fmt.Sprintf(`%s
+	err = node.Conn.QueryRow(e.context(ctx, node), e.inline(fmt.Sprintf(`%s
 		SELECT sumForEach(_hits), groupUniqArrayIf(_place, has(_hits, 1))
 		FROM (SELECT CAST([%s], 'Array(UInt64)') AS _hits, %s AS _place FROM %s AS stored)
 		SETTINGS apply_deleted_mask = 0`,
-		e.with(), strings.Join(tests, ", "), partition, t.ID())).Scan(&all, &partitions)
+		e.with(), strings.Join(tests, ", "), partition, t.ID()))).Scan(&all, &partitions)
 	for i, count := range all {
 		if count > 0 {
 			passed, counts = append(passed, columns[i]), append(counts, count)

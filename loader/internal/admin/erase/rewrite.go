@@ -38,7 +38,7 @@ func (e *Eraser) rewrite(ctx context.Context, f finding) error {
 func (e *Eraser) replace(ctx context.Context, f finding, staged *staging.Table, partition string) error {
 	within := "_partition_id = " + database.Literal(partition)
 	copyRows := func(ctx context.Context, where string) error {
-		return f.node.Conn.Exec(e.context(ctx, f.node), f.copyStatement(staged.ID(), e.with(), where))
+		return f.node.Conn.Exec(e.context(ctx, f.node), e.inline(f.copyStatement(staged.ID(), e.with(), where)))
 	}
 	// The version changes if a row is added to those that are copied early.
 	early := "true"

@@ -42,8 +42,7 @@ var optionalColumns = map[string]string{"minutes": "Array(UInt32)", "cause": "St
 
 // Views lists the views whose names start with the prefix, and fails if there is none.
 func Views(ctx context.Context, conn driver.Conn, prefix string) (catalog.Tables, error) {
-	tables, err := catalog.Read(ctx, conn, "")
-	views := slices.DeleteFunc(tables, func(t catalog.Table) bool { return t.Engine != "View" || !strings.HasPrefix(t.Name, prefix) })
+	views, err := catalog.ReadWhere(ctx, conn, "", "engine = 'View' AND startsWith(name, "+database.Literal(prefix)+")")
 	if err == nil && len(views) == 0 {
 		err = fmt.Errorf("no view named %s* is to be seen: run `skyhouse migrate up`, or grant this user SELECT on them", prefix)
 	}

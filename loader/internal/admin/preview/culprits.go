@@ -66,7 +66,9 @@ func (q *inquest) open(ctx context.Context, c Case) error {
 	if c.Unlanded != nil {
 		q.after.entry = ledger.Inbox(c.Landing)
 	}
-	if err := q.after.open(ctx); err != nil {
+	if err := q.after.open(ctx); database.IsAboutRows(err) { // A view cannot even be made, as when its dictionary is missing.
+		return fmt.Errorf("%w: %w", ErrEveryRecord, err)
+	} else if err != nil {
 		return err
 	}
 	live := database.Identifier(c.Node.Database)
