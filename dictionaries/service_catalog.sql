@@ -6,8 +6,7 @@ CREATE DICTIONARY service_catalog
     team         String
 )
 PRIMARY KEY app_code, service_name
-SOURCE(CLICKHOUSE(TABLE 'setting_service_catalog'))
+SOURCE(CLICKHOUSE(TABLE 'service_contacts'))
 LAYOUT(COMPLEX_KEY_HASHED())
 LIFETIME(MIN 5 MAX 10)
-SETTINGS(final = 1)
 COMMENT 'Owners of services, from setting_service_catalog'

@@ -1,8 +1,9 @@
 -- The row policies look it up with the reader's rights, so it names no service and no owner.
 CREATE DICTIONARY service_teams
 (
-    key  UInt64,
-    team String
+    key       UInt64,
+    team      String,
+    app_teams Array(String)
 )
 PRIMARY KEY key
 SOURCE(CLICKHOUSE(TABLE 'service_team_keys'))

@@ -21,10 +21,17 @@ func TestDocumentedGrants(t *testing.T) {
 	t.Run("on one node", func(t *testing.T) {
 		t.Parallel()
 		db := harness.NewClickHouse(t, options).Database("obs_dw")
+		// The roles begin as the last release made them.
+		formats := harness.ReleasedFormats(t)
+		released := db.Command("migrate", "up")
+		released.Program = harness.ReleasedBinary(t, formats[len(formats)-1])
+		released.Run(t).WantExit(t, 0)
+		applyAccess(t, db)
 		db.MustRun(t, "migrate", "up")
 		plantTeams(t, db)
 		createUsers(t, db, page)
 		tryTeams(t, db, db)
+		tryOwnLogTable(t, db)
 		tryGrants(t, db, db)
 	})
 
@@ -38,13 +45,21 @@ func TestDocumentedGrants(t *testing.T) {
 			createUsers(t, c.Front(db, node), page)
 		}
 		tryTeams(t, c.Front(db, 1), c.Local(db, 0))
+		tryOwnLogTable(t, c.Front(db, 1), c.Front(db, 0))
 		// From the second node, the ledger is on another server.
 		tryGrants(t, c.Front(db, 1), c.Local(db, 0))
 	})
 }
 
+func applyAccess(t *testing.T, db *harness.Database) {
+	for _, statement := range db.Column(t, "SELECT statement FROM access_statements") {
+		db.Exec(t, statement)
+	}
+}
+
 func createUsers(t *testing.T, db *harness.Database, page harness.Page) {
-	for _, statement := range append(db.Column(t, "SELECT statement FROM access_statements"), page.Statements()...) {
+	applyAccess(t, db)
+	for _, statement := range append(page.Statements(), mixedUsers...) {
 		db.Exec(t, statement)
 	}
 }

@@ -12,18 +12,30 @@ import (
 	"skyhouse/tests/traffic"
 )
 
-// Each team's data carries its mark in every field. The other team has one service inside our application, and one outside.
+// Each team's data carries its mark in every field. The other team has one service inside our application shop, and one outside.
+// The application cart is all ours. Each team has a database named by its mark, and all share another.
 const ourMark, theirMark = "ourmark", "theirmark"
 
 func plantTeams(t *testing.T, db *harness.Database) {
 	db.Exec(t, `INSERT INTO setting_service_catalog (app_code, service_name, owner, team) VALUES
+		('cart', '', 'ourmark', '\tcheckout `+"\u3000"+`'), ('cart', 'ourmark', 'ourmark-pager', ''), ('', '', 'whoever', 'legacy'),
 		('shop', '', 'ourmark', 'checkout'), ('shop', 'theirmark', 'theirmark', 'it''s `+"`odd`"+`'), ('theirmark', '', 'theirmark', 'it''s `+"`odd`"+`')`)
 	db.Exec(t, "INSERT INTO setting_indexed_tags (key) VALUES ('who')")
 	db.Exec(t, "INSERT INTO setting_objectives (objective, service, target_percent) VALUES ('ourmark', 'shop::ourmark', 99), ('theirmark', 'shop::theirmark', 99)")
+	db.Exec(t, `INSERT INTO setting_alert_rules (rule, scope, name_pattern, measure, threshold, bad_minutes) VALUES
+		('loading_stalled', 'loader', '*', 'delay_seconds', 0, 1), ('app_errors', 'app', '*', 'error_count', 0, 1),
+		('of_our_service', 'endpoint', '/ourmark in shop::ourmark', 'error_count', 0, 1), ('of_our_app', 'endpoint', '/our* in cart::*', 'error_count', 0, 1),
+		('a', 'endpoint', '/theirmark in shop::theirmark', 'error_count', 0, 1), ('b', 'endpoint', '/theirmark in shop::*', 'error_count', 0, 1),
+		('c', 'endpoint', '/theirmark*', 'error_count', 0, 1), ('d', 'database', 'theirmark', 'error_count', 0, 1),
+		('e', 'call', '/theirmark in theirmark::a to * in shop::ourmark', 'error_count', 0, 1)`)
+	db.Exec(t, `INSERT INTO setting_alert_silences (rule_pattern, name_pattern, reason, until)
+		SELECT *, now() + 3600 FROM values(
+			('service_sla', 'shop::*', 'covers both teams'), ('none', '*cart::ourmark', 'covers nothing yet'),
+			('*', '/theirmark in *', 'a'), ('a', '*', 'theirmark'), ('*', '*shop::theirmark', 'b'))`)
 	db.WaitFor(t, 1, "SELECT count() FROM indexed_tags")
 	var segments []*traffic.Segment
 	var logs, jvm, meters string
-	for service, mark := range map[string]string{"shop::ourmark": ourMark, "shop::theirmark": theirMark, "theirmark::a": theirMark, "nobodys-theirmark": theirMark} {
+	for service, mark := range map[string]string{"shop::ourmark": ourMark, "cart::ourmark": ourMark, "shop::theirmark": theirMark, "theirmark::a": theirMark, "nobodys-theirmark": theirMark} {
 		for i := range 24 {
 			builder := traffic.New(service).At(time.Now().Add(-time.Duration(i/3) * time.Minute)).Instance(mark + "@" + mark).Endpoint("/" + mark).Latency(2000).Failed()
 			if i%3 == 0 {
@@ -57,9 +69,6 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 	}
 	shown := map[string]bool{}
 	for _, db := range map[string]*harness.Database{front.Name: front, stored.Name: stored} {
-		ask := func(query string) (string, error) {
-			return db.Server.QueryAs(t.Context(), "checkout_dev", "TEAM_PASSWORD", db.Name, query)
-		}
 		for _, object := range db.Rows(t, `SELECT name, engine, arrayStringConcat(arrayMap(p -> concat(p.1, ':', p.2), parameterized_view_parameters), ';')
 			FROM system.tables WHERE database = currentDatabase()`) {
 			from := object[0]
@@ -77,27 +86,15 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 				}
 				from += "(" + strings.Join(arguments, ", ") + ")"
 			}
-			answer, err := ask("SELECT * FROM " + from)
-			if err != nil && !strings.Contains(err.Error(), "ACCESS_DENIED") {
-				t.Errorf("%s.%s: %.400v", db.Name, from, err)
-			}
-			if at := strings.Index(answer, theirMark); at >= 0 {
-				t.Errorf("%s.%s shows the other team's mark: %.200s", db.Name, from, answer[max(at-100, 0):])
-			}
-			shown[db.Name+"."+object[0]] = strings.Contains(answer, ourMark)
+			shown[db.Name+"."+object[0]] = strings.Contains(wantNoneOfTheirs(t, db, "SELECT * FROM "+from), ourMark)
 		}
 		for _, query := range []string{
+			"SELECT * FROM setting_alert_silences SETTINGS enable_analyzer = 0", "SELECT * FROM setting_alert_silences SETTINGS prefer_localhost_replica = 0",
 			"SELECT dictGet('service_catalog', 'owner', ('theirmark', ''))",
 			"SELECT * FROM merge('^dwd_trace_segment$')", "SELECT spans FROM dwd_trace_segment SETTINGS enable_analyzer = 0",
 			"SELECT spans FROM dwd_trace_segment PREWHERE spans LIKE '%theirmark%' SETTINGS prefer_localhost_replica = 0",
 		} {
-			answer, err := ask(query)
-			if err != nil && !strings.Contains(err.Error(), "ACCESS_DENIED") {
-				t.Errorf("in %s, %s proves nothing: %.400v", db.Name, query, err)
-			}
-			if strings.Contains(answer, theirMark) {
-				t.Errorf("in %s, %s shows the other team's mark", db.Name, query)
-			}
+			wantNoneOfTheirs(t, db, query)
 		}
 	}
 	for name := range strings.FieldsSeq(`dwd_trace_segment dwd_trace_sql dwd_trace_tag dwd_trace_topology logs dws_trace_endpoint_min dws_trace_sql_min
@@ -108,19 +105,131 @@ func tryTeams(t *testing.T, front, stored *harness.Database) {
 		}
 	}
 
-	as := func(user, password, query string) string {
-		answer, err := front.Server.QueryAs(t.Context(), user, password, front.Name, query)
-		return strings.TrimSpace(fmt.Sprint(answer, " ", err))
+	tryIndexes(t, stored)
+
+	const everything = `SELECT (SELECT uniqExact(service) FROM dwd_trace_segment), (SELECT uniqExact(app_code) FROM dws_trace_app_min),
+		(SELECT uniqExact(name) FROM alerts WHERE scope = 'database'), (SELECT count() FROM setting_alert_silences), (SELECT count() FROM logs)`
+	wantAnswers(t, front, [][3]string{
+		{"checkout_dev", "SELECT segment_counts['checkout'], arraySum(mapValues(segment_counts)) FROM trace_teams WHERE trace_id = 'shared-0'", "2\t5"},
+		{"checkout_dev", "SELECT 1 SETTINGS max_memory_usage = 0", "SETTING_CONSTRAINT_VIOLATION"},
+		{"checkout_dev", "SELECT owner, team FROM catalog_services WHERE service = 'cart::ourmark'", "ourmark-pager\tcheckout"},
+		{"checkout_dev", "SELECT app_code, sum(request_count) FROM dws_trace_app_min GROUP BY app_code", "cart\t24"},
+		{"checkout_dev", "SELECT scope, name FROM alerts WHERE scope IN ('app', 'database', 'loader') ORDER BY scope", "app\tcart\ndatabase\tourmark\nloader\tskyhouse"},
+		{"checkout_dev", "SELECT name, owner, team FROM alerts WHERE rule = 'service_sla'", "cart::ourmark\tourmark-pager\tcheckout"},
+		{"checkout_dev", "SELECT rule, name FROM silenced_alerts", "service_sla\tshop::ourmark"},
+		{"checkout_dev", "SELECT reason FROM setting_alert_silences ORDER BY reason", "covers both teams\ncovers nothing yet"},
+		{"checkout_dev", "SELECT rule FROM setting_alert_rules WHERE rule = 'service_sla' OR name_pattern != '*' ORDER BY rule", "of_our_app\nof_our_service\nservice_sla"},
+		{"legacy_dev", "SELECT DISTINCT name FROM alerts WHERE scope IN ('service', 'database')", "nobodys-theirmark"},
+		{"legacy_dev", "SELECT count() FROM setting_alert_rules WHERE name_pattern != '*'", "0"},
+		{"both_teams", "SELECT app_code, sum(request_count) FROM dws_trace_app_min GROUP BY app_code ORDER BY app_code", "cart\t24\nshop\t48\ntheirmark\t24"},
+		{"on_call", everything, "5\t4\t3\t5\t5"},
+		{"checkout_lead", everything, "5\t4\t3\t5\t5"},
+		{"on_call", "SELECT hash_key FROM mask_rules", "ACCESS_DENIED"},
+		{"checkout_lead", "SELECT hash_key FROM mask_rules", "ACCESS_DENIED"},
+		{"on_call", "SELECT 1 SETTINGS max_threads = 1000", "SETTING_CONSTRAINT_VIOLATION"},
+	})
+}
+
+// mixedUsers have other roles than the manual's users.
+var mixedUsers = []string{
+	"CREATE USER checkout_lead IDENTIFIED BY 'TEAM_PASSWORD' DEFAULT ROLE obs_dw_team_checkout, obs_dw_reader",
+	"CREATE USER both_teams IDENTIFIED BY 'TEAM_PASSWORD' DEFAULT ROLE obs_dw_team_checkout, \"obs_dw_team_it's `odd`\"",
+	"CREATE USER legacy_dev IDENTIFIED BY 'TEAM_PASSWORD' DEFAULT ROLE obs_dw_team_legacy",
+}
+
+func askAs(t *testing.T, db *harness.Database, user, query string) (string, error) {
+	password := "TEAM_PASSWORD"
+	if user == "on_call" {
+		password = "READER_PASSWORD"
 	}
-	for _, try := range [][4]string{
-		{"checkout_dev", "TEAM_PASSWORD", "SELECT segment_counts['checkout'], arraySum(mapValues(segment_counts)) FROM trace_teams WHERE trace_id = 'shared-0'", "1\t4"},
-		{"checkout_dev", "TEAM_PASSWORD", "SELECT 1 SETTINGS max_memory_usage = 0", "SETTING_CONSTRAINT_VIOLATION"},
-		{"on_call", "READER_PASSWORD", "SELECT 'services', uniqExact(service) FROM dwd_trace_segment", "services\t4\n"},
-		{"on_call", "READER_PASSWORD", "SELECT hash_key FROM mask_rules", "ACCESS_DENIED"},
-		{"on_call", "READER_PASSWORD", "SELECT 1 SETTINGS max_threads = 1000", "SETTING_CONSTRAINT_VIOLATION"},
-	} {
-		if got := as(try[0], try[1], try[2]); !strings.Contains(got, try[3]) {
-			t.Errorf("%s as %s: got %.300s, want %s", try[2], try[0], got, try[3])
+	return db.Server.QueryAs(t.Context(), user, password, db.Name, query)
+}
+
+// wantAnswers takes a user, a query, and its whole answer or the name of its error.
+func wantAnswers(t *testing.T, db *harness.Database, tries [][3]string) {
+	t.Helper()
+	for _, try := range tries {
+		got, err := askAs(t, db, try[0], try[1])
+		if (err == nil && strings.TrimSpace(got) != try[2]) || (err != nil && !strings.Contains(err.Error(), "("+try[2]+")")) {
+			t.Errorf("%s as %s: got %.300q, %.400v, want %q", try[1], try[0], got, err, try[2])
 		}
 	}
+}
+
+// tryIndexes reads the index of every table, and what the system tables say of its parts.
+func tryIndexes(t *testing.T, stored *harness.Database) {
+	var queries []string
+	for _, table := range harness.Some(t, stored.Column(t, "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'")) {
+		index := fmt.Sprintf("mergeTreeIndex(%s, %s)", stored.Name, table)
+		queries = append(queries, "SELECT * FROM "+index, "SELECT * FROM "+index+" SETTINGS enable_analyzer = 0")
+	}
+	tags := fmt.Sprintf("mergeTreeIndex(%s, dwd_trace_tag, with_marks = true, with_minmax = true)", stored.Name)
+	wantAnswers(t, stored, [][3]string{{"checkout_lead", "SELECT max(value) FROM " + tags, theirMark}})
+	for _, way := range []string{"%s", "view(SELECT * FROM %s)", "system.one AS one CROSS JOIN %s AS tags", "loop(%s)"} {
+		queries = append(queries, "SELECT value FROM "+fmt.Sprintf(way, tags)+" LIMIT 100")
+	}
+	for _, cluster := range stored.Column(t, "SELECT DISTINCT cluster FROM system.clusters WHERE cluster = ?", harness.ClusterName) {
+		queries = append(queries, fmt.Sprintf("SELECT value FROM cluster(%s, %s)", cluster, tags))
+	}
+	// ClickHouse can answer these from the index alone.
+	queries = append(queries, "SELECT min(value), max(value) FROM dwd_trace_tag", "SELECT min(target), max(target) FROM dwd_trace_topology")
+	for _, table := range harness.Some(t, stored.Column(t, "SHOW TABLES FROM system")) {
+		queries = append(queries, "SELECT * FROM system."+table+" LIMIT 10000")
+	}
+	for _, query := range queries {
+		wantNoneOfTheirs(t, stored, query)
+	}
+}
+
+func wantNoneOfTheirs(t *testing.T, db *harness.Database, query string) (answer string) {
+	t.Helper()
+	answer, err := askAs(t, db, "checkout_dev", query)
+	if err != nil && !strings.Contains(err.Error(), "ACCESS_DENIED") {
+		t.Errorf("in %s, %s proves nothing: %.400v", db.Name, query, err)
+	}
+	if at := strings.Index(answer, theirMark); at >= 0 {
+		t.Errorf("in %s, %s shows the other team's mark: %.200s", db.Name, query, answer[max(at-100, 0):])
+	}
+	return answer
+}
+
+// tryOwnLogTable follows the manual on the given nodes. On a cluster, the table that the manual names is a Distributed one.
+func tryOwnLogTable(t *testing.T, nodes ...*harness.Database) {
+	page := harness.ReadPage(t, "docs/how-to/query-logs.md").Section(t, "Use a log table that you already have")
+	statements := page.Statements()
+	table, view, access := statements[0], statements[1], statements[2:]
+	tables, migrate := []string{"logging.app_log"}, []string{"up"}
+	setup := []string{"CREATE DATABASE logging", table}
+	if len(nodes) > 1 {
+		tables, migrate = append(tables, "logging.shard"), append(migrate, "--cluster", harness.ClusterName)
+		setup = append(setup, "RENAME TABLE logging.app_log TO logging.shard", "CREATE TABLE logging.app_log AS logging.shard ENGINE = Distributed(main, logging, shard)")
+	}
+	for _, db := range nodes {
+		for _, statement := range setup {
+			db.Exec(t, statement)
+		}
+		db.Exec(t, "INSERT INTO "+tables[len(tables)-1]+` (ts, app, severity, message) VALUES
+			(now(), 'shop::ourmark', 'error', 'own ourmark'), (now(), 'shop::theirmark', 'error', 'theirmark'), (now(), 'unknown::a', 'error', 'theirmark')`)
+	}
+	folder := harness.NewWarehouse(t)
+	folder.Write(t, "views/logs/logs.sql", view)
+	folder.Migrate(t, nodes[0], migrate...).WantExit(t, 0)
+	for _, db := range nodes {
+		for _, name := range tables {
+			for _, statement := range access {
+				db.Exec(t, strings.ReplaceAll(statement, tables[0], name))
+			}
+		}
+		applyAccess(t, db)
+	}
+	for _, name := range tables {
+		wantNoneOfTheirs(t, nodes[0], "SELECT * FROM "+name)
+	}
+	all := fmt.Sprint(3 * len(nodes))
+	wantAnswers(t, nodes[0], [][3]string{
+		{"checkout_dev", "SELECT body, count() FROM logs GROUP BY body", fmt.Sprint("own ourmark\t", len(nodes))},
+		{"checkout_dev", "SELECT error_logs.message FROM incident(since = now() - 3600, until = now() + 60) WHERE service = 'shop::ourmark'", "['own ourmark']"},
+		{"on_call", "SELECT count() FROM logs", all},
+		{"checkout_lead", "SELECT count() FROM logs", all},
+	})
 }

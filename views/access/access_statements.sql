@@ -9,6 +9,7 @@ WITH
     skyhouse_quoted(concat('{front}', '_reader')) AS _reader,
     skyhouse_quoted(concat('{front}', '_teams')) AS _teams,
     skyhouse_quoted(concat('{front}', '_reading')) AS _profile,
+    concat(' TO ', _teams, ' EXCEPT ', _reader) AS _to_teams_only,
     skyhouse_quoted('{front}') AS _front,
     skyhouse_quoted('{local}') AS _local,
     arrayDistinct([_front, _local]) AS _databases,
@@ -47,8 +48,10 @@ WITH
         (_monitor, [_front], ['SELECT ON {}.check_*', 'SELECT ON {}.status_*', 'SELECT ON {}.prometheus_metrics']),
         (_monitor, if(_front = _local, [], _databases), ['SHOW TABLES ON {}.*', 'SELECT ON {}.loader_attempts', 'SELECT ON system.parts', 'SELECT ON system.view_refreshes']),
         (_monitor, if(_front = _local, [], [_local]), _for_monitoring_shards),
-        -- ClickHouse 25.8 has the shard of alert_log work out the silences, with the monitor's grants.
-        (_monitor, if(_front = _local, [], [_front]), ['SELECT ON {}.silenced_alerts', 'SELECT ON {}.alert_history', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences']),
+        -- ClickHouse 25.8 has the shard of alert_log work out the silences, and shards run nested subqueries, with the monitor's grants.
+        (_monitor, if(_front = _local, [], [_front]), [
+            'SELECT ON {}.silenced_alerts', 'SELECT ON {}.alert_history', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.stored_records'
+        ]),
         (_reader, _databases, ['SELECT, dictGet ON {}.*']),
         (_teams, _databases, ['dictGet ON {}.service_teams', 'dictGet ON {}.components'])
     ] AS _grants,
@@ -63,9 +66,15 @@ FROM
     -- A view may have got a definer since the last time.
     SELECT 2, concat('REVOKE ALL ON ', arrayJoin(_databases), '.* FROM ', _teams)
     UNION ALL
-    SELECT 3, concat('CREATE ROW POLICY OR REPLACE own_team ON ', skyhouse_quoted(database), '.', skyhouse_quoted(table), ' USING ', row_filter, ' TO ', _teams)
+    SELECT 3, concat('CREATE ROW POLICY OR REPLACE own_team ON ', skyhouse_quoted(database), '.', skyhouse_quoted(table), ' USING ', row_filter, _to_teams_only)
     FROM team_access
     WHERE row_filter != ''
+    UNION ALL
+    -- mergeTreeIndex and its like need no grant of their own, and pass over a table's policy. But ClickHouse treats the result of
+    -- a table function as a table in the database _table_function, and applies that table's policies.
+    SELECT 3, concat('CREATE ROW POLICY OR REPLACE ', _teams, ' ON _table_function.', skyhouse_quoted(name), ' AS RESTRICTIVE USING 0', _to_teams_only)
+    FROM system.table_functions
+    WHERE startsWith(name, 'mergeTree')
     UNION ALL
     SELECT 4, concat('GRANT SELECT ON ', skyhouse_quoted(database), '.', skyhouse_quoted(table), ' TO ', _teams) FROM team_access
     UNION ALL

@@ -13,6 +13,7 @@ CREATE VIEW alert_updates
     owner            String             COMMENT 'As in alert_log',
     team             String             COMMENT 'As in alert_log',
     example_trace_id String             COMMENT 'As in alert_log',
+    callers          Array(String)      COMMENT 'As in alert_log',
     judged_minute    DateTime           COMMENT 'As in alert_log',
     updated_at       DateTime64(3)      COMMENT 'As in alert_log'
 ) AS
@@ -29,6 +30,13 @@ WITH
         FROM (SELECT arrayJoin(_firing) AS alert)
         WHERE alert.10 != '' AND (alert.1, alert.2) NOT IN (SELECT rule, name FROM alert_history WHERE until IS NULL)
     )) AS _example_minutes,
+    -- Likewise the calls are read only for databases that have an alert.
+    assumeNotNull((
+        SELECT groupUniqArrayMap(map(CAST(target AS String), CAST(source AS String)))
+        FROM dws_trace_call_min_state
+        WHERE time BETWEEN _minute - (SELECT any(looks_back) FROM alert_rule_lists WHERE list = '')['database'] AND _minute
+          AND kind = 'database' AND target IN (SELECT alert.2 FROM (SELECT arrayJoin(_firing) AS alert) WHERE alert.3 = 'database')
+    )) AS _callers,
     examples AS (
         SELECT example_key, minute, argMax(trace_id, (failed, ms)) AS failed_trace, argMax(trace_id, ms) AS slow_trace
         FROM
@@ -57,12 +65,14 @@ FROM
         CAST(NULL, 'Nullable(DateTime)') AS until,
         alert.6 AS value, alert.7 AS threshold, alert.8 AS app_code, alert.9 AS service_name,
         _contact.1 AS owner, _contact.2 AS team,
-        multiIf(before.is_open, before.example, alert.12, failed_trace, slow_trace) AS example_trace_id
+        multiIf(before.is_open, before.example, alert.12, failed_trace, slow_trace) AS example_trace_id,
+        -- Earlier callers stay, since the example may be theirs.
+        if(alert.3 = 'database', arraySort(arrayDistinct(arrayConcat(before.called_by, _callers[alert.2]))), []) AS callers
     FROM (SELECT arrayJoin(_firing) AS alert) AS firing
     LEFT JOIN
     (
-        SELECT rule AS of_rule, name AS of_name, true AS is_open, min(since) AS began, any(example_trace_id) AS example
-        FROM alert_history
+        SELECT rule AS of_rule, name AS of_name, true AS is_open, min(since) AS began, any(example_trace_id) AS example, any(callers) AS called_by
+        FROM alert_log FINAL
         WHERE until IS NULL
         GROUP BY of_rule, of_name
     ) AS before ON before.of_rule = alert.1 AND before.of_name = alert.2
@@ -70,7 +80,7 @@ FROM
 
     UNION ALL
 
-    SELECT rule, scope, name, severity, since, greatest(_minute + 60, since), value, threshold, app_code, service_name, owner, team, example_trace_id
+    SELECT rule, scope, name, severity, since, greatest(_minute + 60, since), value, threshold, app_code, service_name, owner, team, example_trace_id, callers
     FROM (SELECT * FROM alert_log FINAL WHERE until IS NULL)
     WHERE (toString(rule), name) NOT IN (SELECT arrayJoin(arrayZip(_firing.1, _firing.2)))
 )

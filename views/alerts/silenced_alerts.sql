@@ -8,5 +8,5 @@ CREATE VIEW silenced_alerts
 SELECT rule, name, silence.until AS until, reason
 FROM (SELECT rule, name FROM alert_history WHERE until IS NULL) AS alert
 CROSS JOIN (SELECT * FROM setting_alert_silences FINAL WHERE enabled AND since <= now() AND until > now()) AS silence
-WHERE match(rule, skyhouse_star_pattern(rule_pattern)) AND match(name, skyhouse_star_pattern(name_pattern))
+WHERE skyhouse_silences(rule_pattern, name_pattern, rule, name)
 COMMENT 'Alerts that are firing under a silence'

@@ -1,0 +1,1 @@
+ALTER TABLE alert_log DROP COLUMN IF EXISTS callers
