@@ -28,7 +28,7 @@ func TestDocumentedGrants(t *testing.T) {
 		released.Run(t).WantExit(t, 0)
 		applyAccess(t, db)
 		db.MustRun(t, "migrate", "up")
-		plantTeams(t, db)
+		plantTeams(t, db, db.Server)
 		createUsers(t, db, page)
 		tryTeams(t, db, db)
 		tryOwnLogTable(t, db)
@@ -40,7 +40,7 @@ func TestDocumentedGrants(t *testing.T) {
 		c := harness.NewCluster(t, 2, options)
 		db := c.Nodes[0].Database("obs_dw")
 		db.MustRun(t, "migrate", "up", "--cluster", harness.ClusterName)
-		plantTeams(t, db)
+		plantTeams(t, db, c.Nodes...)
 		for node := range c.Nodes {
 			createUsers(t, c.Front(db, node), page)
 		}

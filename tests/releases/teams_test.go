@@ -16,7 +16,7 @@ import (
 // The application cart is all ours. Each team has a database named by its mark, and all share another.
 const ourMark, theirMark = "ourmark", "theirmark"
 
-func plantTeams(t *testing.T, db *harness.Database) {
+func plantTeams(t *testing.T, db *harness.Database, nodes ...*harness.ClickHouse) {
 	db.Exec(t, `INSERT INTO setting_service_catalog (app_code, service_name, owner, team) VALUES
 		('cart', '', 'ourmark', '\tcheckout `+"\u3000"+`'), ('cart', 'ourmark', 'ourmark-pager', ''), ('', '', 'whoever', 'legacy'),
 		('shop', '', 'ourmark', 'checkout'), ('shop', 'theirmark', 'theirmark', 'it''s `+"`odd`"+`'), ('theirmark', '', 'theirmark', 'it''s `+"`odd`"+`')`)
@@ -32,7 +32,9 @@ func plantTeams(t *testing.T, db *harness.Database) {
 		SELECT *, now() + 3600 FROM values(
 			('service_sla', 'shop::*', 'covers both teams'), ('none', '*cart::ourmark', 'covers nothing yet'),
 			('*', '/theirmark in *', 'a'), ('a', '*', 'theirmark'), ('*', '*shop::theirmark', 'b'))`)
-	db.WaitFor(t, 1, "SELECT count() FROM indexed_tags")
+	for _, node := range nodes {
+		node.Database(db.Name).Exec(t, "SYSTEM RELOAD DICTIONARIES")
+	}
 	var segments []*traffic.Segment
 	var logs, jvm, meters string
 	for service, mark := range map[string]string{"shop::ourmark": ourMark, "cart::ourmark": ourMark, "shop::theirmark": theirMark, "theirmark::a": theirMark, "nobodys-theirmark": theirMark} {
