@@ -3,5 +3,5 @@
 CREATE FUNCTION skyhouse_contact AS (of_app, of_service) ->
     arrayMap(
         contacts -> contacts[if(mapContains(contacts, cityHash64(toString(of_app), toString(of_service))), cityHash64(toString(of_app), toString(of_service)), cityHash64(toString(of_app), ''))],
-        [assumeNotNull((SELECT mapFromArrays(groupArray(cityHash64(app_code, service_name)), groupArray((owner, team))) FROM setting_service_catalog FINAL))]
+        [assumeNotNull((SELECT mapFromArrays(groupArray(cityHash64(app_code, service_name)), groupArray((owner, team))) FROM service_contacts))]
     )[1]

@@ -20,29 +20,29 @@ func splitType(name string) (outer string, arguments []string) {
 	return outer, sqltext.List(strings.TrimSuffix(rest, ")"))
 }
 
-// masked returns the expression for a value of some type with every text in it masked. It is false for a type that cannot be rewritten.
-func masked(column, value, typeName string, depth int) (expression string, ok bool) {
+// masked returns the expression for a value of some type with every text in it passed through a SQL function. It is false for a type that cannot be rewritten.
+func masked(masker, value, typeName string, depth int) (expression string, ok bool) {
 	outer, arguments := splitType(typeName)
 	item := fmt.Sprint("_item", depth)
 	switch {
-	case !mayHoldText.MatchString(typeName) || strings.HasPrefix(outer, "Enum"):
+	case masker == "" || !mayHoldText.MatchString(typeName) || strings.HasPrefix(outer, "Enum"):
 		return value, true
 	case outer == "String":
-		return fmt.Sprintf("skyhouse_mask_column(%s, CAST(%s AS String), _masks)", database.Literal(column), value), true
+		return fmt.Sprintf("%s(CAST(%s AS String), _masks)", masker, value), true
 	case outer == "FixedString":
-		inner, _ := masked(column, value, "String", depth)
+		inner, _ := masked(masker, value, "String", depth)
 		return fmt.Sprintf("left(%s, %s)", inner, arguments[0]), true
 	case outer == "LowCardinality", outer == "SimpleAggregateFunction":
-		return masked(column, value, arguments[len(arguments)-1], depth)
+		return masked(masker, value, arguments[len(arguments)-1], depth)
 	case outer == "Nullable":
-		inner, ok := masked(column, "assumeNotNull("+value+")", arguments[0], depth)
+		inner, ok := masked(masker, "assumeNotNull("+value+")", arguments[0], depth)
 		return fmt.Sprintf("if(%s IS NULL, NULL, %s)", value, inner), ok
 	case outer == "Array":
-		inner, ok := masked(column, item, arguments[0], depth+1)
+		inner, ok := masked(masker, item, arguments[0], depth+1)
 		return fmt.Sprintf("arrayMap(%s -> %s, %s)", item, inner, value), ok
 	case outer == "Map":
-		key, keyOK := masked(column, item+"_key", arguments[0], depth+1)
-		inner, ok := masked(column, item, arguments[1], depth+1)
+		key, keyOK := masked(masker, item+"_key", arguments[0], depth+1)
+		inner, ok := masked(masker, item, arguments[1], depth+1)
 		if isText(arguments[0]) && isText(arguments[1]) {
 			inner = maskedTag(item+"_key", item)
 		}
@@ -50,7 +50,7 @@ func masked(column, value, typeName string, depth int) (expression string, ok bo
 	case outer == "Tuple":
 		elements := make([]string, len(arguments))
 		for i, element := range arguments {
-			if elements[i], ok = masked(column, fmt.Sprintf("tupleElement(%s, %d)", value, i+1), elementName.ReplaceAllString(element, ""), depth); !ok {
+			if elements[i], ok = masked(masker, fmt.Sprintf("tupleElement(%s, %d)", value, i+1), elementName.ReplaceAllString(element, ""), depth); !ok {
 				return value, false
 			}
 		}
@@ -74,7 +74,11 @@ func maskedTag(key, value string) string {
 }
 
 // A table is one that stores rows on a node.
-type table struct{ catalog.Table }
+type table struct {
+	catalog.Table
+	// maskers holds what skyhouse_masker_of says of each column.
+	maskers map[string]string
+}
 
 func (t table) has(name, typePrefix string) bool {
 	return slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Name == name && strings.HasPrefix(c.Type, typePrefix) })
@@ -83,7 +87,7 @@ func (t table) has(name, typePrefix string) bool {
 // rewritten is a column of the row "stored", masked and of its own type.
 func (t table) rewritten(c catalog.Column) (expression string, ok bool) {
 	value := "stored." + database.Identifier(c.Name)
-	expression, ok = masked(c.Name, value, c.Type, 0)
+	expression, ok = masked(t.maskers[c.Name], value, c.Type, 0)
 	if c.Name == "value" && isText(c.Type) && t.has("key", "") {
 		expression = maskedTag("stored.key", value)
 	}
@@ -99,7 +103,7 @@ func (t table) holdsValue(c catalog.Column) string {
 	switch expression, ok := t.rewritten(c); {
 	case c.DefaultKind == "ALIAS" || c.DefaultKind == "EPHEMERAL":
 	case !ok:
-		return fmt.Sprintf("skyhouse_mask_text(%[1]s, _masks) != %[1]s", "toValidUTF8(ifNull(toString("+value+"), ''))")
+		return fmt.Sprintf("skyhouse_mask_cell(%[1]s, _masks) != %[1]s", "toValidUTF8(ifNull(toString("+value+"), ''))")
 	case expression != value:
 		return "ifNull(toString(" + expression + ") != toString(" + value + "), false)"
 	}

@@ -65,10 +65,20 @@ func (e *Eraser) tables(ctx context.Context, node *nodes.Node) (tables []table, 
 	for _, t := range outside {
 		read(t.Database, t.Name)
 	}
+	if err != nil {
+		return nil, err
+	}
+	var columns []string
+	for _, t := range all {
+		columns = append(columns, t.ColumnNames()...)
+	}
+	var maskers map[string]string
+	err = node.Conn.QueryRow(e.context(ctx, node), e.inline(e.with()+`
+		SELECT mapFromArrays(groupArray(name), groupArray(skyhouse_masker_of(name, _masks))) FROM (SELECT DISTINCT arrayJoin(?) AS name)`), columns).Scan(&maskers)
 	for _, t := range all {
 		isOurs := strings.HasPrefix(t.Name, "schema_") || e.Value == "" && (strings.HasPrefix(t.Name, "setting_") || t.Name == "loader_attempts")
 		if sqlfiles.StoresData(t.Engine) && t.Engine != "Set" && !isOurs {
-			tables = append(tables, table{t})
+			tables = append(tables, table{t, maskers})
 		}
 	}
 	slices.SortStableFunc(tables, func(a, b table) int { return writtenOnSchedule(a) - writtenOnSchedule(b) })

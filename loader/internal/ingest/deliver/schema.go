@@ -54,7 +54,7 @@ func (w *Writer) halfApplied(ctx context.Context) (string, error) {
 	gate, _, err := w.Ledger.Read(ctx, ledger.Key{}, 0)
 	switch {
 	case database.Code(err) == database.UnknownTable, database.Code(err) == database.UnknownIdentifier:
-		return "the tables or views are missing or of an older release: let `skyhouse migrate up` finish", nil
+		return fmt.Sprintf("the tables or views are missing or of an older release: let `skyhouse migrate up` finish (%.200s)", err), nil
 	case gate.Paused:
 		return "loading is held: " + gate.HoldReason, nil
 	}
