@@ -12,12 +12,13 @@ AS WITH
     concat('`', replaceAll(replaceRegexpAll(concat('obs_dw', '_reader'), '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _reader,
     concat('`', replaceAll(replaceRegexpAll(concat('obs_dw', '_teams'), '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _teams,
     concat('`', replaceAll(replaceRegexpAll(concat('obs_dw', '_reading'), '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _profile,
+    concat(' TO ', _teams, ' EXCEPT ', _reader) AS _to_teams_only,
     concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _front,
     concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`') AS _local,
     arrayDistinct([_front, _local]) AS _databases,
     arrayConcat(arrayMap(landing -> concat('INSERT ON {}.', landing, '_inbox'), (['ods_trace_segment', 'ods_log', 'ods_jvm_metric', 'ods_meter'])), ['SELECT, INSERT ON {}.loader_attempts'], arrayMap(name -> concat('SELECT ON {}.', name), ['loader_gate', 'unfinished_batches', 'deduplication_windows', 'rejection_counts', 'landed_counts', 'batch_counts', 'fed_tables', 'schema_migrations'])) AS _for_loading,
     ['SELECT ON {}.loader_*', 'SELECT ON {}.deduplication_windows', 'SELECT ON {}.landed_records', 'SELECT ON {}.stored_records', 'SELECT ON {}.fed_tables', 'SELECT ON {}.acknowledged_gaps', 'SELECT ON {}.rebuilds', 'SELECT ON {}.rejection_tallies', 'SELECT ON {}.acknowledged_rejections', 'SELECT ON {}.setting_indexed_tags', 'SELECT ON {}.rollup_minutes', 'SELECT ON {}.topology_*', 'SELECT ON {}.dwd_trace_topology', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.dws_trace_service_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_app_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_instance_min_state', 'SELECT(time, request_count, last_loaded_at) ON {}.dws_trace_sql_min_state', 'SELECT(time, request_count) ON {}.dws_trace_call_min_state', 'SELECT(time, request_count, last_loaded_at, app_code, service_name, endpoint_name) ON {}.dws_trace_endpoint_min_state', 'SELECT(time, sample_count, last_loaded_at) ON {}.dws_jvm_min_state', 'SELECT(time, loaded_at, samples, `samples.time`) ON {}.dwd_jvm_metric', 'SELECT(start_time, loaded_at, is_excluded, sql_span_count, call_minutes, indexed_keys, service, callers) ON {}.dwd_trace_segment', 'SELECT(start_time, loaded_at, key) ON {}.dwd_trace_tag', 'SELECT(start_time, loaded_at, segment_minute) ON {}.dwd_trace_sql', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_trace_segment', 'SELECT(kafka_topic, loaded_at, decode_problem, decode_detail) ON {}.ods_log', 'SELECT(landing_table, loaded_at, batch_id, stream_id, kafka_topic, kafka_partition, kafka_offset, reason) ON {}.ods_rejected'] AS _for_monitoring_shards,
-    [(_loader, _databases, _for_loading), (_monitor, [_front], ['SELECT ON {}.check_*', 'SELECT ON {}.status_*', 'SELECT ON {}.prometheus_metrics']), (_monitor, if(_front = _local, [], _databases), ['SHOW TABLES ON {}.*', 'SELECT ON {}.loader_attempts', 'SELECT ON system.parts', 'SELECT ON system.view_refreshes']), (_monitor, if(_front = _local, [], [_local]), _for_monitoring_shards), (_monitor, if(_front = _local, [], [_front]), ['SELECT ON {}.silenced_alerts', 'SELECT ON {}.alert_history', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences']), (_reader, _databases, ['SELECT, dictGet ON {}.*']), (_teams, _databases, ['dictGet ON {}.service_teams', 'dictGet ON {}.components'])] AS _grants,
+    [(_loader, _databases, _for_loading), (_monitor, [_front], ['SELECT ON {}.check_*', 'SELECT ON {}.status_*', 'SELECT ON {}.prometheus_metrics']), (_monitor, if(_front = _local, [], _databases), ['SHOW TABLES ON {}.*', 'SELECT ON {}.loader_attempts', 'SELECT ON system.parts', 'SELECT ON system.view_refreshes']), (_monitor, if(_front = _local, [], [_local]), _for_monitoring_shards), (_monitor, if(_front = _local, [], [_front]), ['SELECT ON {}.silenced_alerts', 'SELECT ON {}.alert_history', 'SELECT ON {}.alert_log', 'SELECT ON {}.setting_alert_silences', 'SELECT ON {}.stored_records']), (_reader, _databases, ['SELECT, dictGet ON {}.*']), (_teams, _databases, ['dictGet ON {}.service_teams', 'dictGet ON {}.components'])] AS _grants,
     (
         SELECT toUInt64(value)
         FROM system.server_settings
@@ -38,9 +39,15 @@ FROM
     UNION ALL
     SELECT
         3,
-        concat('CREATE ROW POLICY OR REPLACE own_team ON ', concat('`', replaceAll(replaceRegexpAll(database, '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), '.', concat('`', replaceAll(replaceRegexpAll(`table`, '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), ' USING ', row_filter, ' TO ', _teams)
+        concat('CREATE ROW POLICY OR REPLACE own_team ON ', concat('`', replaceAll(replaceRegexpAll(database, '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), '.', concat('`', replaceAll(replaceRegexpAll(`table`, '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), ' USING ', row_filter, _to_teams_only)
     FROM team_access
     WHERE row_filter != ''
+    UNION ALL
+    SELECT
+        3,
+        concat('CREATE ROW POLICY OR REPLACE ', _teams, ' ON _table_function.', concat('`', replaceAll(replaceRegexpAll(name, '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), ' AS RESTRICTIVE USING 0', _to_teams_only)
+    FROM system.table_functions
+    WHERE startsWith(name, 'mergeTree')
     UNION ALL
     SELECT
         4,
@@ -156,6 +163,7 @@ REFRESH EVERY 1 MINUTE OFFSET 5 SECOND APPEND TO alert_log
     `owner` String,
     `team` String,
     `example_trace_id` String,
+    `callers` Array(String),
     `judged_minute` DateTime,
     `updated_at` DateTime64(3)
 )
@@ -185,7 +193,8 @@ CREATE TABLE alert_log
     `team` LowCardinality(String) COMMENT 'Likewise',
     `example_trace_id` String COMMENT 'A failed or slow trace from the minute in which it was found, or empty',
     `judged_minute` DateTime COMMENT 'The latest closed minute at the time',
-    `updated_at` DateTime64(3) COMMENT 'The latest row of an alert counts'
+    `updated_at` DateTime64(3) COMMENT 'The latest row of an alert counts',
+    `callers` Array(String) DEFAULT [] COMMENT 'For a database, the services whose calls the alert was judged by. A team sees the alert if all are its own'
 )
 ENGINE = ReplacingMergeTree(updated_at)
 ORDER BY (since, rule, name)
@@ -614,6 +623,7 @@ CREATE VIEW alert_updates
     `owner` String COMMENT 'As in alert_log',
     `team` String COMMENT 'As in alert_log',
     `example_trace_id` String COMMENT 'As in alert_log',
+    `callers` Array(String) COMMENT 'As in alert_log',
     `judged_minute` DateTime COMMENT 'As in alert_log',
     `updated_at` DateTime64(3) COMMENT 'As in alert_log'
 )
@@ -641,6 +651,22 @@ AS WITH
             WHERE until IS NULL
         ))
     )) AS _example_minutes,
+    assumeNotNull((
+        SELECT groupUniqArrayMap(map(CAST(target, 'String'), CAST(source, 'String')))
+        FROM dws_trace_call_min_state
+        WHERE ((time >= (_minute - ((
+            SELECT any(looks_back)
+            FROM alert_rule_lists
+            WHERE list = ''
+        )['database']))) AND (time <= _minute)) AND (kind = 'database') AND (target IN (
+            SELECT alert.2
+            FROM
+            (
+                SELECT arrayJoin(_firing) AS alert
+            )
+            WHERE (alert.3) = 'database'
+        ))
+    )) AS _callers,
     examples AS
     (
         SELECT
@@ -700,7 +726,8 @@ FROM
         alert.9 AS service_name,
         _contact.1 AS owner,
         _contact.2 AS team,
-        multiIf(before.is_open, before.example, alert.12, failed_trace, slow_trace) AS example_trace_id
+        multiIf(before.is_open, before.example, alert.12, failed_trace, slow_trace) AS example_trace_id,
+        if((alert.3) = 'database', arraySort(arrayDistinct(arrayConcat(before.called_by, _callers[alert.2]))), []) AS callers
     FROM
     (
         SELECT arrayJoin(_firing) AS alert
@@ -712,8 +739,10 @@ FROM
             name AS of_name,
             true AS is_open,
             min(since) AS began,
-            any(example_trace_id) AS example
-        FROM alert_history
+            any(example_trace_id) AS example,
+            any(callers) AS called_by
+        FROM alert_log
+        FINAL
         WHERE until IS NULL
         GROUP BY
             of_rule,
@@ -736,7 +765,8 @@ FROM
         service_name,
         owner,
         team,
-        example_trace_id
+        example_trace_id,
+        callers
     FROM
     (
         SELECT *
@@ -1715,8 +1745,7 @@ COMMENT 'Each service in the detail table, with its owner, components, instances
 AS WITH
     (arrayMap(contacts -> (contacts[if(mapContains(contacts, cityHash64(toString(extract(service, '(?s)^(.*?)::')), toString(replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', '')))), cityHash64(toString(extract(service, '(?s)^(.*?)::')), toString(replaceRegexpOne(service, '(?s)^(?:.*?::){1,2}', ''))), cityHash64(toString(extract(service, '(?s)^(.*?)::')), ''))]), [assumeNotNull((
         SELECT mapFromArrays(groupArray(cityHash64(app_code, service_name)), groupArray((owner, team)))
-        FROM setting_service_catalog
-        FINAL
+        FROM service_contacts
     ))])[1]) AS _contact
 SELECT
     service,
@@ -5780,8 +5809,7 @@ AS WITH
     ),
     (arrayMap(contacts -> (contacts[if(mapContains(contacts, cityHash64(toString(app_code), toString(service_name))), cityHash64(toString(app_code), toString(service_name)), cityHash64(toString(app_code), ''))]), [assumeNotNull((
         SELECT mapFromArrays(groupArray(cityHash64(app_code, service_name)), groupArray((owner, team)))
-        FROM setting_service_catalog
-        FINAL
+        FROM service_contacts
     ))])[1]) AS _contact
 SELECT
     service,
@@ -9571,30 +9599,53 @@ CREATE DICTIONARY service_catalog
     `team` String
 )
 PRIMARY KEY app_code, service_name
-SOURCE(CLICKHOUSE(TABLE 'setting_service_catalog'))
+SOURCE(CLICKHOUSE(TABLE 'service_contacts'))
 LIFETIME(MIN 5 MAX 10)
 LAYOUT(COMPLEX_KEY_HASHED())
-SETTINGS(final = 1)
 COMMENT 'Owners of services, from setting_service_catalog';
+
+CREATE VIEW service_contacts
+(
+    `app_code` String COMMENT 'Application',
+    `service_name` String COMMENT 'Service. Empty: every service of the application',
+    `owner` String COMMENT 'Who to call',
+    `team` String COMMENT 'Its team without the white space around it, or else that of its application'
+)
+COMMENT 'The rows of setting_service_catalog as they count'
+AS SELECT
+    app_code,
+    service_name,
+    owner,
+    if(named_team = '', maxIf(named_team, service_name = '') OVER (PARTITION BY app_code), named_team) AS team
+FROM
+(
+    SELECT
+        app_code,
+        service_name,
+        owner,
+        replaceRegexpAll(team, '^[\\s\\pZ\\p{Cf}]+|[\\s\\pZ\\p{Cf}]+$', '') AS named_team
+    FROM setting_service_catalog
+    FINAL
+);
 
 CREATE VIEW service_team_keys
 (
     `key` UInt64 COMMENT 'Hash of the application and the service',
-    `team` String COMMENT 'From setting_service_catalog'
+    `team` String COMMENT 'As in service_contacts',
+    `app_teams` Array(String) COMMENT 'In the row of an application, its team and those of all its services'
 )
 COMMENT 'setting_service_catalog in the shape that the dictionary service_teams loads'
 AS SELECT
     sipHash64(app_code, service_name) AS key,
-    argMax(team, updated_at) AS team
-FROM setting_service_catalog
-GROUP BY
-    app_code,
-    service_name;
+    team,
+    if(service_name = '', groupUniqArray(team) OVER (PARTITION BY app_code), []) AS app_teams
+FROM service_contacts;
 
 CREATE DICTIONARY service_teams
 (
     `key` UInt64,
-    `team` String
+    `team` String,
+    `app_teams` Array(String)
 )
 PRIMARY KEY key
 SOURCE(CLICKHOUSE(TABLE 'service_team_keys'))
@@ -9901,7 +9952,7 @@ CROSS JOIN
     FINAL
     WHERE enabled AND (since <= now()) AND (until > now())
 ) AS silence
-WHERE match(rule, concat('(?s)^', replaceAll(regexpQuoteMeta(rule_pattern), '\\*', '.*'), '\\z')) AND match(name, concat('(?s)^', replaceAll(regexpQuoteMeta(name_pattern), '\\*', '.*'), '\\z'));
+WHERE (match(rule, concat('(?s)^', replaceAll(regexpQuoteMeta(rule_pattern), '\\*', '.*'), '\\z')) AND match(name, concat('(?s)^', replaceAll(regexpQuoteMeta(name_pattern), '\\*', '.*'), '\\z')));
 
 CREATE FUNCTION skyhouse_alert_measures AS (first_minute, looks_back, last_minute) -> (
     WITH
@@ -10151,8 +10202,7 @@ CREATE FUNCTION skyhouse_collapse_lists AS statement -> replaceRegexpAll(replace
 
 CREATE FUNCTION skyhouse_contact AS (of_app, of_service) -> (arrayMap(contacts -> (contacts[if(mapContains(contacts, cityHash64(toString(of_app), toString(of_service))), cityHash64(toString(of_app), toString(of_service)), cityHash64(toString(of_app), ''))]), [assumeNotNull((
     SELECT mapFromArrays(groupArray(cityHash64(app_code, service_name)), groupArray((owner, team)))
-    FROM setting_service_catalog
-    FINAL
+    FROM service_contacts
 ))])[1]);
 
 CREATE FUNCTION skyhouse_count_above AS (histogram, limit_ms) -> arraySum(bucket -> if(reinterpretAsFloat32(unhex(concat('0000', left(bucket, 4)))) > limit_ms, reinterpretAsUInt64(unhex(right(bucket, 16))), toUInt64(0)), extractAll(hex(substring(CAST(histogram, 'String'), (length(CAST(histogram, 'String')) % 10) + 1)), '.{20}'));
@@ -10314,6 +10364,16 @@ CREATE FUNCTION skyhouse_is_near AS (epoch_ms, segment_ms) -> (abs(epoch_ms - se
 
 CREATE FUNCTION skyhouse_is_our_json AS candidate -> (match(candidate, '^\\[?\\{"\\w+":') AND (NOT match(candidate, '[:,]\\["|[{,]"\\w+"(?:\\s+:|:\\s)')) AND isValidJSON(candidate));
 
+CREATE FUNCTION skyhouse_is_own_app AS (in_database, of_app) -> arrayAll(app_team -> skyhouse_is_own_team(in_database, app_team), dictGetOrDefault(concat(in_database, '.service_teams'), 'app_teams', sipHash64(CAST(of_app, 'String'), ''), ['']));
+
+CREATE FUNCTION skyhouse_is_own_name AS (in_database, bare_name) -> ((bare_name != '') AND skyhouse_is_own_team(in_database, dictGet(concat(in_database, '.service_teams'), 'team', sipHash64('', CAST(bare_name, 'String')))));
+
+CREATE FUNCTION skyhouse_is_own_pattern AS (in_database, starred) -> ((position(starred, ' to ') = 0) AND arrayAll(subject -> multiIf(skyhouse_app_code(subject) = '', skyhouse_is_own_name(in_database, subject) OR ((subject = starred) AND skyhouse_is_own_app(in_database, subject)), position(skyhouse_service_name(subject), '*') > 0, skyhouse_is_own_app(in_database, skyhouse_app_code(subject)), skyhouse_is_own_service(in_database, subject)), [replaceRegexpOne(starred, '(?s)^(?:.* (?:in|of) )?\\**', '')]));
+
+CREATE FUNCTION skyhouse_is_own_service AS (in_database, whole_name) -> skyhouse_is_own_team(in_database, skyhouse_team(concat(in_database, '.service_teams'), skyhouse_app_code(whole_name), skyhouse_service_name(whole_name)));
+
+CREATE FUNCTION skyhouse_is_own_team AS (in_database, team_name) -> has(enabledRoles(), concat(in_database, '_team_', team_name));
+
 CREATE FUNCTION skyhouse_is_sent_by AS (database_name, body, header_names, header_values) -> if(has(header_names, 'database'), (header_values[indexOf(header_names, 'database')]) = database_name, extract(right(body, 32), '[ \t]*$') = skyhouse_signature(database_name));
 
 CREATE FUNCTION skyhouse_is_sql AS statement -> match(statement, concat('(?i)^[\\s(;]*(?:--|#|/\\*|\\{\\s*(?:\\?|call\\b)|(?:insert|update|delete|create|drop)\\s+(?:[^[:ascii:]]|[a-z_"`/#@-]|\\[[^\\]]*\\][\\s.(])', '|(?:select|with|merge|replace|upsert|call|exec|execute|begin|start|commit|rollback|savepoint|release|alter|truncate', '|grant|revoke|set|use|show|describe|desc|explain|analyze|declare|pragma|lock|unlock|copy|load|values|if|match|unwind)(?:[\\s;*]|$))'));
@@ -10342,7 +10402,9 @@ CREATE FUNCTION skyhouse_mark_statement AS (statement, db_type) -> multiIf((db_t
 
 CREATE FUNCTION skyhouse_mark_unknown_sql AS statement -> skyhouse_mark_sql_tokens(skyhouse_mark_heredoc(statement), concat('`[^`]*`|\\."[a-z_][\\w ]*"|"[a-z_][\\w ]*"\\.(?:"[a-z_][\\w ]*"|[a-z_*][\\w]*)', '|\\b(?:from|join|into|update|table)\\s+(?:"[a-z_][\\w]*"(?:[\\s;,]|$)|##?\\w+)', '|\\[[a-z]\\w[\\w ]*\'[\\w ]*\\]|#[>-]'), concat(skyhouse_nested_comment(), '|(--|#|//)(?:\\S[^\\n]*?(?:[\'"`$]|/\\*).*|[^\\n]*)'), concat(skyhouse_delimited_strings(), '|(?:\\b(?:[nxbre]|rb|br|u&|_\\w+))?(?:\'{3}[^\'\\\\]+\'{3}|"{3}[^"\\\\]+"{3}|(?:\'{3}|"{3}).*', '|\'(?:[^\'\\\\]|\\\\[^\']|\'\')*(?:\'|\\\\\'.*|\\\\?$)|"(?:[^"\\\\]|\\\\[^"]|"")*(?:"|\\\\".*|\\\\?$))', '|[=!]~\\s*/(?:[^/\\\\]|\\\\.)*/?|\\B[:@$]\\w+'));
 
-CREATE FUNCTION skyhouse_mask_column AS (column_name, cell, masks) -> multiIf(match(column_name, '(?:batch|stream|gap|trace|segment)_ids?$'), cell, match('service', tupleElement(masks, 7)) AND match(column_name, '(?:service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'), cell, (column_name IN ('payload', 'spans', 'refs', 'content')) AND skyhouse_is_our_json(cell), if(skyhouse_has_hint(cell, masks), skyhouse_mask_json(cell, masks), cell), (column_name IN ('raw', 'content')), if(skyhouse_needs_masks(cell, masks), '', cell), match(cell, tupleElement(masks, 3)), skyhouse_mask_text(cell, masks), cell);
+CREATE FUNCTION skyhouse_mask_bytes AS (undecoded, masks) -> if(skyhouse_needs_masks(undecoded, masks), '', undecoded);
+
+CREATE FUNCTION skyhouse_mask_cell AS (stored_text, masks) -> if(match(stored_text, tupleElement(masks, 13)), skyhouse_mask_text(stored_text, masks), stored_text);
 
 CREATE FUNCTION skyhouse_mask_json AS (document, masks) -> arrayFold((_, in_turn) -> replaceAll(replaceAll(arrayStringConcat(skyhouse_mask_pieces(splitByString('":"', skyhouse_mask_statements(skyhouse_bare_quotes(in_turn), masks)), masks), '":"'), '\\u0022', '\\"'), '\\u005c', '\\\\'), arrayResize([document], -1 - (intDiv(rowNumberInBlock() * length(document), 8388608) % 16)), '');
 
@@ -10352,11 +10414,17 @@ CREATE FUNCTION skyhouse_mask_path_ids AS path -> replaceRegexpAll(replaceAll(re
 
 CREATE FUNCTION skyhouse_mask_pieces AS (pieces, masks) -> arrayMap((piece, rest, field, tag_name) -> multiIf(match(field, tupleElement(masks, 7)), piece, (field = 'value') AND (NOT startsWith(piece, '"')) AND match(tag_name, tupleElement(masks, 2)), concat(skyhouse_hide(skyhouse_leading_string(piece), tag_name, tupleElement(masks, 9)), rest), match(skyhouse_leading_string(piece), tupleElement(masks, 3)), concat(skyhouse_bare_quotes(substring(toJSONString(skyhouse_mask_text(skyhouse_leading_string(piece), masks)), 2, -1)), rest), piece), pieces, arrayMap(piece -> substring(piece, position(piece, '"')), pieces), arrayShiftRight(arrayMap(piece -> substringIndex(piece, '"', -1), pieces), 1), arrayShiftRight(arrayMap(piece -> if(endsWith(piece, '"value'), skyhouse_leading_string(piece), ''), pieces), 1));
 
+CREATE FUNCTION skyhouse_mask_record AS (cell, masks) -> multiIf(NOT skyhouse_is_our_json(cell), skyhouse_mask_cell(cell, masks), skyhouse_has_hint(cell, masks), skyhouse_mask_json(cell, masks), cell);
+
+CREATE FUNCTION skyhouse_mask_rejected AS (kept, masks) -> multiIf(NOT skyhouse_is_our_json(kept), skyhouse_mask_bytes(kept, masks), skyhouse_has_hint(kept, masks), skyhouse_mask_json(kept, masks), kept);
+
 CREATE FUNCTION skyhouse_mask_statements AS (bare_json, masks) -> arrayStringConcat(arrayMap(tags -> if(arrayExists(said -> match(replaceRegexpAll(said, skyhouse_string_pattern(), ''), tupleElement(masks, 12)), extractAll(tags, '"key":"(?:db\\.statement|cache\\.cmd|cache\\.args)","value":"([^"]+)')), skyhouse_without_values(tags), tags), splitByString('"tags":[', bare_json)), '"tags":[');
 
 CREATE FUNCTION skyhouse_mask_tag AS (tag_key, tag_value, masks) -> if((tag_value != '') AND match(tag_key, tupleElement(masks, 2)), skyhouse_hide(tag_value, tag_key, tupleElement(masks, 9)), skyhouse_mask_text(tag_value, masks));
 
 CREATE FUNCTION skyhouse_mask_text AS (plain, masks) -> arrayStringConcat(arrayMap(part -> if(startsWith(part, '﷑'), skyhouse_mask_match(substring(part, 4), masks), part), splitByString('﷐', replaceRegexpAll(replaceAll(plain, '﷐', ''), tupleElement(masks, 3), '﷐﷑\\0﷐'))));
+
+CREATE FUNCTION skyhouse_masker_of AS (column_name, masks) -> multiIf(match(column_name, '(?:batch|stream|gap|trace|segment)_ids?$'), '', match('service', tupleElement(masks, 7)) AND match(column_name, '(?:service|instance)_ids?$|^(?:service|service_name|app_code|environment|data_center|ip|service_ip|callers|source)$'), '', (column_name IN ('payload', 'spans', 'refs')), 'skyhouse_mask_record', column_name = 'content', 'skyhouse_mask_rejected', column_name = 'raw', 'skyhouse_mask_bytes', 'skyhouse_mask_cell');
 
 CREATE FUNCTION skyhouse_masks AS (rule_kind, before, expression, after, whole, rule_hash_key, rule_hint, kept_fields) -> (groupUniqArrayIf(if(rule_hint = '', '"', rule_hint), skyhouse_is_words(rule_hint)), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'tag')), skyhouse_any_of(groupArrayIf(whole, rule_kind = 'text')), concat('^', skyhouse_any_of(groupArrayIf(60)(concat('(', skyhouse_without_groups(before), ')(?:', skyhouse_without_groups(expression), ')(', skyhouse_without_groups(after), ')'), concat(before, after) != '')), '\\z'), skyhouse_any_of(groupArrayIf(expression, (rule_kind = 'text') AND (concat(before, after) = ''))), skyhouse_hashing(rule_kind = 'text', whole, rule_hash_key), kept_fields, skyhouse_any_of(groupArrayIf(rule_hint, (NOT skyhouse_is_words(rule_hint)) AND (rule_hint != '{name}'))), skyhouse_hashing(rule_kind = 'tag', whole, rule_hash_key), skyhouse_chooser(groupArrayIf(60)(whole, concat(before, after) != '')), groupArrayIf(60)(toUInt8(after != ''), concat(before, after) != ''), skyhouse_any_of(groupArrayIf(expression, rule_kind = 'statement')), skyhouse_any_of(groupArrayIf(whole, (rule_kind = 'text') AND (expression != ''))));
 
@@ -10455,6 +10523,8 @@ CREATE FUNCTION skyhouse_service_name AS service -> replaceRegexpOne(service, '(
 
 CREATE FUNCTION skyhouse_signature AS database_name -> if(database_name = 'obs_dw', '', translate(bin(CRC32(database_name)), '01', ' \t'));
 
+CREATE FUNCTION skyhouse_silences AS (of_rules, of_names, alert_rule, alert_name) -> (match(alert_rule, skyhouse_star_pattern(of_rules)) AND match(alert_name, skyhouse_star_pattern(of_names)));
+
 CREATE FUNCTION skyhouse_silent_measures AS (first_minute, last_minute) -> (
     WITH
         traffic.1 AS _seconds,
@@ -10525,6 +10595,8 @@ CREATE FUNCTION skyhouse_step AS (range_start, range_end) -> if(((range_end - ra
 CREATE FUNCTION skyhouse_string_pattern AS () -> '\'(?:[^\'\\\\]|\'\'|\\\\u005c(?:\\\\u005c|\')|\\\\.)*(?:\'|$)';
 
 CREATE FUNCTION skyhouse_tag AS (tags, tag_key) -> (tupleElement(tags, 2)[indexOf(tupleElement(tags, 1), tag_key)]);
+
+CREATE FUNCTION skyhouse_team AS (teams, of_app, of_service) -> dictGetOrDefault(teams, 'team', sipHash64(CAST(of_app, 'String'), CAST(of_service, 'String')), dictGet(teams, 'team', sipHash64(CAST(of_app, 'String'), '')));
 
 CREATE FUNCTION skyhouse_time AS epoch_ms -> fromUnixTimestamp64Milli(least(greatest(epoch_ms, toInt64(0)), toInt64(4260000000000)));
 
@@ -11136,13 +11208,11 @@ CREATE VIEW team_access
 )
 COMMENT 'What the role of the teams may read'
 AS WITH
-    toString(tuple(concat('obs_dw', '_team_'))) AS _prefix,
-    toString(tuple(concat('obs_dw', '.service_teams'))) AS _dictionary,
     hasAll(columns, ['kind', 'source', 'target']) AS _has_calls,
     hasAll(columns, ['app_code', 'service_name']) AS _has_names,
-    multiIf(_has_calls, 'if(toString(kind) IN (\'service\', \'consumer\'), target, source)', t.name = 'dwd_trace_topology', 'target', has(columns, 'service'), 'service', '') AS _whole_name,
-    multiIf(_has_calls AND _has_names, ['if(kind = \'\', app_code, skyhouse_app_code({}))', 'if(kind = \'\', service_name, skyhouse_service_name({}))'], _has_names, ['app_code', 'service_name'], _whole_name != '', ['skyhouse_app_code({})', 'skyhouse_service_name({})'], t.name = 'dws_trace_app_min_state', ['app_code', '\'\''], []) AS _key,
-    arrayMap(part -> concat('CAST(', replaceAll(part, '{}', _whole_name), ' AS String)'), _key) AS _names,
+    'skyhouse_is_own_service({db}, if(toString(kind) IN (\'service\', \'consumer\'), target, source))' AS _by_call,
+    'skyhouse_is_own_team({db}, skyhouse_team(concat({db}, \'.service_teams\'), app_code, service_name))' AS _by_names,
+    multiIf(t.name = 'trace_teams', 'arrayExists(team -> skyhouse_is_own_team({db}, team), mapKeys(segment_counts))', NOT _is_stored, '', t.name = 'dwd_trace_topology', 'skyhouse_is_own_service({db}, target)', t.name = 'dws_trace_app_min_state', 'skyhouse_is_own_app({db}, app_code)', t.name = 'alert_log', concat('multiIf(scope = \'loader\', 1, scope = \'app\', skyhouse_is_own_app({db}, app_code), scope = \'database\', ', 'skyhouse_is_own_name({db}, name) OR (notEmpty(callers) AND arrayAll(caller -> skyhouse_is_own_service({db}, caller), callers)), ', _by_names, ')'), t.name = 'setting_alert_rules', 'name_pattern = \'*\' OR skyhouse_is_own_pattern({db}, name_pattern)', t.name = 'setting_alert_silences', concat('skyhouse_is_own_pattern({db}, name_pattern) OR arrayExists(alert -> skyhouse_silences(rule_pattern, name_pattern, alert.1, alert.2), ', '(SELECT groupArray((toString(rule), name)) FROM ', concat('`', replaceAll(replaceRegexpAll('obs_dw', '[\\\\`]', '\\\\\\0'), '\n', '\\n'), '`'), '.alert_log FINAL WHERE until IS NULL))'), _has_calls AND _has_names, concat('if(kind = \'\', ', _by_names, ', ', _by_call, ')'), _has_names, _by_names, _has_calls, _by_call, has(columns, 'service'), 'skyhouse_is_own_service({db}, service)', '') AS _filter,
     (t.engine LIKE '%MergeTree') OR ((t.engine = 'Distributed') AND (t.name IN (
         SELECT name
         FROM system.tables
@@ -11151,7 +11221,7 @@ AS WITH
 SELECT
     t.database AS database,
     t.name AS `table`,
-    multiIf(t.name = 'trace_teams', concat('hasAny(enabledRoles(), arrayMap(team -> concat(', _prefix, ', team), mapKeys(segment_counts)))'), _is_stored AND notEmpty(_key), concat('has(enabledRoles(), concat(', _prefix, ', dictGetOrDefault(', _dictionary, ', \'team\', sipHash64(', _names[1], ', ', _names[2], '), ', 'dictGet(', _dictionary, ', \'team\', sipHash64(', _names[1], ', \'\')))))'), '') AS row_filter
+    replaceAll(_filter, '{db}', toString(tuple('obs_dw'))) AS row_filter
 FROM system.tables AS t
 LEFT JOIN
 (
@@ -11165,7 +11235,7 @@ LEFT JOIN
         database,
         `table`
 ) AS c ON (c.database = t.database) AND (c.`table` = t.name)
-WHERE (t.database IN ('obs_dw', 'obs_dw')) AND ((row_filter != '') OR ((t.engine = 'View') AND (NOT match(t.create_table_query, 'SQL SECURITY (?:DEFINER|NONE)'))) OR (t.name IN ('setting_alert_rules', 'setting_alert_silences', 'masked_value')))
+WHERE (t.database IN ('obs_dw', 'obs_dw')) AND ((row_filter != '') OR ((t.engine = 'View') AND (NOT match(t.create_table_query, 'SQL SECURITY (?:DEFINER|NONE)'))) OR (t.name = 'masked_value'))
 SETTINGS join_use_nulls = 0;
 
 CREATE VIEW topology
@@ -11421,11 +11491,9 @@ CREATE VIEW trace_teams
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Which teams took part in each trace'
-AS WITH
-    dictGetOrDefault('service_teams', 'team', sipHash64(toString(app_code), toString(service_name)), dictGet('service_teams', 'team', sipHash64(toString(app_code), ''))) AS _team
-SELECT
+AS SELECT
     trace_id,
-    sumMap(map(CAST(_team, 'String'), toUInt64(1))) AS segment_counts
+    sumMap(map(dictGetOrDefault('service_teams', 'team', sipHash64(CAST(app_code, 'String'), CAST(service_name, 'String')), dictGet('service_teams', 'team', sipHash64(CAST(app_code, 'String'), ''))), toUInt64(1))) AS segment_counts
 FROM dwd_trace_segment
 GROUP BY trace_id;
 

@@ -35,7 +35,7 @@ func wantMasked(t *testing.T, db *harness.Database, cases ...string) {
 	for i := 0; i < len(cases); i += 2 {
 		pairs = append(pairs, cases[i], strings.NewReplacer("«", "", "»", "").Replace(cases[i+1]))
 	}
-	for i, got := range maskedTags(t, db, pairs...) {
+	for i, got := range harness.Some(t, maskedTags(t, db, pairs...)) {
 		if want := marked.ReplaceAllString(cases[2*i+1], "***"); got != want {
 			t.Errorf("%s: got %q, want %q", cases[2*i], got, want)
 		}
@@ -107,7 +107,7 @@ func TestPatternsSeeTextsWithoutTheirEscapes(t *testing.T) {
 		}
 		pairs = append(pairs, "k", text)
 	}
-	for i, got := range maskedTags(t, db, pairs...) {
+	for i, got := range harness.Some(t, maskedTags(t, db, pairs...)) {
 		if want := regexp.MustCompile(pattern).ReplaceAllString(pairs[2*i+1], "***"); got != want {
 			t.Errorf("%q became %q, want %q", pairs[2*i+1], got, want)
 		}
@@ -133,9 +133,10 @@ func TestHashesPreviewAndWrongRules(t *testing.T) {
 		t.Errorf("got %q, want %q and another hash", got, want)
 	}
 
+	refusal := regexp.MustCompile("VIOLATED_CONSTRAINT|CANNOT_COMPILE_REGEXP")
 	for _, pattern := range []string{"(", "a)|(b", `\Qa`, "(?=a)", "", ".*", ".", `\w+`, `x?`, `\b`, "a\bc", strings.Repeat("a", 3000)} {
-		if _, err := db.TryText("INSERT INTO setting_mask_rules (kind, pattern) VALUES ('text', ?)", pattern); err == nil {
-			t.Errorf("%.20q was accepted", pattern)
+		if _, err := db.TryText("INSERT INTO setting_mask_rules (kind, pattern) VALUES ('text', ?)", pattern); err == nil || !refusal.MatchString(err.Error()) {
+			t.Errorf("%.20q was not refused as a pattern: %v", pattern, err)
 		}
 	}
 }

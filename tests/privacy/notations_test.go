@@ -184,3 +184,15 @@ func TestSecretsGoAndTheirNeighboursStay(t *testing.T) {
 		statementCase("id_card = ?", statement, "SELECT 1 FROM u WHERE id_card = ?", parameters, "[hush]"),
 	})
 }
+
+// Neither has a credential, so any change would be damage.
+func TestMasksLeaveOrdinaryTrafficAlone(t *testing.T) {
+	t.Parallel()
+	db := harness.SharedClickHouse(t).Migrated(t)
+	// A rule without a hint has every record searched.
+	db.Exec(t, "INSERT INTO setting_mask_rules (kind, pattern) VALUES ('text', 'in no record')")
+	captured, _ := traffic.Capture()
+	segments := append(captured, harness.Generate(1, 3000)...)
+	db.Load(t, segments...)
+	db.Want(t, fmt.Sprint(len(segments), "\t"), `SELECT count(), anyIf(extract(payload, '.{0,80}\\*{3}.{0,40}'), is_masked) FROM ods_trace_segment`)
+}
