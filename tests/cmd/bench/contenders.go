@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-
-	"skyhouse/tests/sandbox"
 )
 
 const database = "obs_dw"
