@@ -2,11 +2,14 @@ package faults
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"skyhouse/tests/harness"
 	"skyhouse/tests/sandbox"
@@ -49,6 +52,26 @@ func TestARecordThatCannotLandIsSetAside(t *testing.T) {
 	r.wantExact()
 }
 
+// Between two tries at the bad record, others keep loading well.
+func TestASplitEndsUnderTraffic(t *testing.T) {
+	r := newRig(t, 3)
+	r.db.Exec(t, "ALTER TABLE ods_trace_segment ADD CONSTRAINT no_poison CHECK payload NOT LIKE '%poison%'")
+	defer r.db.Exec(t, "ALTER TABLE ods_trace_segment DROP CONSTRAINT no_poison")
+	r.kafka.ProduceRecords(t, []*kgo.Record{{Topic: r.topic, Partition: 2, Value: traffic.Marshal(poison())}})
+	r.send(6)
+	l := r.start()
+	harness.Eventually(t, func() error {
+		if r.send(3); r.db.Int(t, setAside) == 0 {
+			return errors.New("the record is not set aside")
+		}
+		return nil
+	})
+	r.awaitCaughtUp()
+	l.Terminate(t).WantExit(t, 0)
+	r.db.Want(t, 1, setAside)
+	r.wantExact()
+}
+
 func TestAFaultOfEveryRecordWaits(t *testing.T) {
 	t.Parallel()
 	r := newRigOn(t, harness.SharedClickHouse(t).Migrated(t), harness.SharedKafka(t), 1)
@@ -75,13 +98,8 @@ func TestABatchThatIsTooDearIsMadeSmaller(t *testing.T) {
 			r := newRigOn(t, db, harness.SharedKafka(t), 1)
 			db.Exec(t, "ALTER TABLE "+table+dear)
 			r.send(60)
-			l := r.command("--drain", "--clickhouse", db.DSN()+"?max_memory_usage=300000000").Start(t)
-			if l.WaitLog(t, said); table == "dwd_trace_segment" {
-				db.Exec(t, "ALTER TABLE "+table+" DROP CONSTRAINT dear")
-			} else {
-				defer db.Exec(t, "ALTER TABLE "+table+" DROP CONSTRAINT dear")
-			}
-			l.Wait(t).WantExit(t, 0, "code: 241")
+			r.drain("--clickhouse", db.DSN()+"?max_memory_usage=300000000").WantExit(t, 0, "code: 241", said)
+			db.Exec(t, "ALTER TABLE "+table+" DROP CONSTRAINT dear")
 			db.Want(t, 0, "SELECT count() FROM ods_rejected")
 			r.wantExact()
 			db.MustRun(t, "check")

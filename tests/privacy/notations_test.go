@@ -165,6 +165,7 @@ func TestSecretsGoAndTheirNeighboursStay(t *testing.T) {
 		statementCase(`("a", "password_hash")`, statement, `INSERT INTO u ("a", "password_hash") VALUES ($1, $2)`, "db.bind_vars", "a, hush"),
 		statementCase("token IN ('***', '***') LIMIT 1", statement, "SELECT 1 FROM s WHERE token IN ('hush', 'hush') LIMIT 1"),
 		statementCase("[fern,41]", statement, "UPDATE u SET token_count = ?, note = 'forgot password' WHERE id = ?", parameters, "[fern,41]"),
+		statementCase("pwd_md5 = ?", statement, "UPDATE u SET pwd_md5 = ?", parameters, "[hush]", "secret_key_base", "hush", "passwordNew", "hush"),
 		statementCase("AUTH ***", statement, "AUTH fern hush", "db.type", "Redis"),
 		statementCase("auth", "cache.type", "Redis", "cache.cmd", "auth", "cache.key", "hush"),
 		statementCase("auth ***", "cache.type", "redis", "cache.cmd", "auth", "cache.args", "auth hush: OK"),

@@ -9,6 +9,8 @@ CREATE FUNCTION skyhouse_escapes AS (escaped, point) ->
         concat($re$\\+u$re$, leftPad(hex(point), 8, '0'), if(point < 256, concat($re$|\\+x$re$, hex(point)), '')),
         concat($re$\\+[ux]\{0*$re$, replaceRegexpOne(hex(point), '^0', ''), '\\}'),
         concat('&(?:amp;)?#(?:0*', toString(point), '|x0*', replaceRegexpOne(hex(point), '^0', ''), ');'),
+        -- HTML has a name for each accented letter of Western Europe.
+        if(point BETWEEN 0xC0 AND 0xFF, '&[a-z](?:acute|grave|circ|tilde|uml|ring|cedil|slash|[ez]lig);', regexpQuoteMeta(escaped)),
         replaceRegexpAll(hex(escaped), '..', $re$(?:%(?:25)*|\\\\+x)\0$re$),
         arrayStringConcat(arrayMap(byte -> concat($re$\\+$re$, toString(intDiv(byte, 64)), toString(intDiv(byte, 8) % 8), toString(byte % 8)), skyhouse_bytes(escaped))),
         transform(

@@ -6,6 +6,7 @@
 package rebuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,10 +20,14 @@ import (
 	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/lease"
 	"skyhouse/loader/internal/admin/nodes"
+	"skyhouse/loader/internal/common/database"
 )
 
 // mostStarts bounds how often a day is begun again because of a late batch.
 const mostStarts = 5
+
+// usualBlockRows is about ClickHouse's own max_block_size.
+const usualBlockRows = 1 << 16
 
 // DefaultChunkRows is how many source rows one query reads, unless the user says otherwise.
 const DefaultChunkRows = 2_000_000
@@ -197,6 +202,10 @@ func (j *job) rebuild(ctx context.Context, days Days) (Result, error) {
 	}
 	for starts := 1; ; starts++ {
 		result, err := attempt(ctx, days)
+		for database.Code(err) == database.MemoryLimitExceeded && j.shrinkBlocks() {
+			slog.Warn("beginning again with smaller blocks", "days", days.String(), "rows", j.shards[0].blockRows)
+			result, err = attempt(ctx, days)
+		}
 		if err == nil && result.Added && !j.hasDays {
 			err = j.record(ctx, days, nil)
 		}
@@ -205,6 +214,18 @@ func (j *job) rebuild(ctx context.Context, days Days) (Result, error) {
 		}
 		slog.Warn("beginning again", "days", days.String(), "cause", errStraggler)
 	}
+}
+
+// shrinkBlocks reports whether they could be made smaller.
+func (j *job) shrinkBlocks() bool {
+	rows := cmp.Or(j.shards[0].blockRows, usualBlockRows) / 16
+	if rows == 0 {
+		return false
+	}
+	for _, s := range j.shards {
+		s.blockRows = rows
+	}
+	return true
 }
 
 func (j *job) selection(days Days, loaded window) selection {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
+
 	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/admin/staging"
@@ -19,6 +21,8 @@ type shard struct {
 	node    *nodes.Node
 	staged  *staging.Table
 	staging string // Its ID.
+	// blockRows bounds the rows that the server works on at once, after it has run out of memory. 0 leaves that to the server.
+	blockRows int
 }
 
 func pinned(ctx context.Context) context.Context { return staging.Pinned(ctx, nil) }
@@ -97,7 +101,7 @@ func (s *shard) chunks(ctx context.Context, f feed, wanted selection, size uint6
 // build stages what a feed's source gives.
 func (s *shard) build(ctx context.Context, f feed, wanted selection) error {
 	if s.target.isLanding() {
-		return s.exec(ctx, s.insertUnlanded(s.staging, f, wanted))
+		return s.write(ctx, s.insertUnlanded(s.staging, f, wanted))
 	}
 	return s.stage(ctx, f, s.kept(f, wanted), wanted.days)
 }
@@ -114,12 +118,22 @@ func (s *shard) stage(ctx context.Context, f feed, in input, days Days) error {
 	var found bool
 	err := s.node.Conn.QueryRow(pinned(ctx), "SELECT count() > 0 FROM ("+in.probe+" LIMIT 1)").Scan(&found)
 	if err == nil && found {
-		err = s.exec(ctx, s.insert(s.staging, f, in, days))
+		err = s.write(ctx, s.insert(s.staging, f, in, days))
 	}
 	if err != nil {
 		return fmt.Errorf("build from %s: %w", f.keeper.Name, err)
 	}
 	return nil
+}
+
+// write runs an insert into the staging table.
+func (s *shard) write(ctx context.Context, insert string) error {
+	if s.blockRows == 0 {
+		return s.exec(ctx, insert)
+	}
+	return s.node.Conn.Exec(staging.Pinned(ctx, clickhouse.Settings{
+		"max_threads": 1, "max_block_size": s.blockRows, "min_insert_block_size_rows": s.blockRows,
+	}), insert)
 }
 
 // A census is where the rows of some days are.

@@ -104,6 +104,9 @@ func (b *Buffer) Add(record Record) { b.AddAs(record.Partition, record.Offset, r
 
 // AddAs is Add for a record that the ledger knows by another position than its row shows.
 func (b *Buffer) AddAs(partition ledger.Partition, offset int64, record Record) {
+	if b.Rows() == 0 {
+		b.restraint.within = b.restraint.splitOf(partition, offset)
+	}
 	i, found := b.rangeOf[partition]
 	if !found {
 		i = len(b.Ranges)
@@ -198,6 +201,7 @@ func setOf(positions []ledger.Position) map[ledger.Position]bool {
 // Reset empties the buffer and keeps its memory.
 func (b *Buffer) Reset() {
 	b.Batch, b.Newest, b.listed = ledger.Batch{}, 0, nil
+	b.restraint.reset()
 	clear(b.rangeOf)
 	clear(b.rows)
 	b.rows, b.payloads = b.rows[:0], b.payloads[:0]

@@ -53,9 +53,6 @@ func (d *delivery) run(ctx context.Context) (Rejections, error) {
 	if err := backoff.Forever(running, "ledger", func() error { return d.end(running) }); err != nil {
 		return nil, err
 	}
-	if d.known.failures == 0 {
-		d.Buffer.Relax()
-	}
 	rejections, err := d.Ledger.Rejections(running, d.key)
 	if err != nil {
 		slog.Warn("cannot count the rejected records", "batch", d.key.ID, "err", err)

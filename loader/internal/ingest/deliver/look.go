@@ -27,7 +27,7 @@ type facts struct {
 	// refills says that the batch is done and marked short, and its records have been read again.
 	refills bool
 	records uint64
-	// followsSplit says that a batch was split a moment ago, so a failure now is no accident.
+	// followsSplit says that its records come from a batch that was split, so a failure now is no accident.
 	followsSplit bool
 	// thrown is the error of our last insert, which has failed that many times. fed is read once it has.
 	thrown   error
@@ -53,7 +53,7 @@ type standing struct {
 
 // look adds to what the writer knows. A new batch that meets nothing takes two queries.
 func (w *Writer) look(ctx context.Context, b ledger.Batch, attempt ledger.Attempt, f facts) (_ facts, err error) {
-	f.followsSplit = time.Since(w.splitAt) < time.Minute
+	f.followsSplit = w.Buffer.IsHalved()
 	f.recorded, f.records, f.own = attempt.Servers, b.Records(), standing{Key: b.Key()}
 	// Under a hold the other views may be half replaced.
 	if f.gate, f.own.History, err = w.Ledger.Read(ctx, f.own.Key, attempt.ID); err != nil || f.gate.Holds(f.own.History) {

@@ -40,7 +40,6 @@ type Writer struct {
 	config   batch.Config
 	// serversSince is when the servers had last been started, as of the last batch.
 	serversSince time.Time
-	splitAt      time.Time
 }
 
 // Open connects, and waits until the schema is whole.
@@ -93,7 +92,6 @@ func (w *Writer) stepBack(ctx context.Context, b ledger.Batch, v verdict) error 
 			"run `skyhouse abandon %[1]s` and follow its advice", b.ID(), v.reason))
 	case split:
 		w.Buffer.Halve()
-		w.splitAt = time.Now()
 		fallthrough
 	case abandon:
 		if err := w.Ledger.Note(ctx, b, ledger.Attempt{Error: v.reason}, ledger.Abandoned); err != nil {

@@ -217,7 +217,7 @@ func (w *worker) take() bool {
 				c.skipLoaded(record.Offset)
 				continue
 			}
-			if w.Buffer.Full() {
+			if w.Buffer.Full() || !w.Buffer.Admits(c.partition, record.Offset) {
 				return false
 			}
 			w.add(c.partition, record)
