@@ -15,7 +15,7 @@ RELEASE := $(addprefix skyhouse/tests/,dist interop replicas)
 TESTED = $(or $(shell go list -e -tags='$(call tags,soak)' -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...),$(error go list found no tests))
 
 # Most tests wait on servers and timers, so more packages and tests run at once than there are cores.
-GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -tags='$(call tags,soak)' -vet=off -count=1 -p=2 -parallel=4 -timeout=50m $(TESTFLAGS)
+GO_TEST = SKYHOUSE_TEST_BINARY=$(CURDIR)/bin/skyhouse go test -tags='$(call tags,soak)' -vet=off -count=1 -p=2 -parallel=3 -timeout=50m $(TESTFLAGS)
 
 .PHONY: build install dist test test-ci test-release soak bench lint demo sandbox
 

@@ -59,7 +59,7 @@ func TestRepairReadsLostRowsFromKafka(t *testing.T) {
 		r.db.Exec(t, "ALTER TABLE "+table+" ATTACH PARTITION ? FROM twin", r.db.Scalar(t, "SELECT max(_partition_value.1) FROM twin"))
 		r.db.Exec(t, "DROP TABLE twin")
 	}
-	r.db.Run(t, "check").WantExit(t, 1, "landed twice")
+	r.db.Run(t, "check").WantExit(t, 1, "FOUND  check_landed_twice")
 	r.db.MustRun(t, "check", "--repair")
 	r.wantExact()
 

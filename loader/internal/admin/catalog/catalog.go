@@ -5,12 +5,15 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"skyhouse"
 	"skyhouse/loader/internal/admin/sqltext"
 	"skyhouse/loader/internal/common/database"
 )
@@ -140,13 +143,22 @@ func ReadNamed(ctx context.Context, conn driver.Conn, name string) (Tables, erro
 }
 
 // ReadViewsOver returns, without their columns, the views in other databases that may use this one.
-// It spares the server printing the views of another Skyhouse database that has only objects which this one has too.
+// Printing a view is dear, so it passes over the built-in ones of other Skyhouse databases.
 func ReadViewsOver(ctx context.Context, conn driver.Conn, databaseName string) (Tables, error) {
-	const where = ` AND database != $1 AND engine IN ('View', 'MaterializedView') AND position(create_table_query, $1) > 0
-		AND database NOT IN (
-			SELECT database FROM system.tables WHERE concat(database, '_local') != $1 GROUP BY database
-			HAVING max(name = 'schema_objects') AND min(name IN (SELECT name FROM system.tables WHERE database = $1)))`
-	return read(ctx, conn, inAnySchema+where, "false", databaseName)
+	const (
+		where = inAnySchema + " AND database != $1 AND engine IN ('View', 'MaterializedView') AND position(create_table_query, $1) > 0"
+		ours  = " IN (SELECT database FROM system.tables WHERE name = 'schema_objects' AND concat(database, '_local') != $1)"
+	)
+	files, _ := fs.Glob(skyhouse.SQL, "views/*/*.sql") // The pattern is valid.
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(path.Base(file), ".sql")
+	}
+	foreign, err := read(ctx, conn, where+" AND database NOT"+ours, "false", databaseName)
+	if err != nil {
+		return nil, err
+	}
+	added, err := read(ctx, conn, where+" AND NOT has($2, name) AND database"+ours, "false", databaseName, files)
+	return append(foreign, added...), err
 }
 
 func read(ctx context.Context, conn driver.Conn, tablesWhere, columnsWhere string, arguments ...any) (tables Tables, err error) {
