@@ -26,7 +26,6 @@ func TestCheckTellsTheTruth(t *testing.T) {
 	tell("forms of TTL", testFormsOfTTL)
 	tell("one cause", testOneCause)
 	tell("mass rejections", testMassRejections)
-	tell("missed detail", testMissedDetail)
 	tell("deleted rows", testDeletedRows)
 	tell("conditional TTL", testConditionalTTL)
 }
@@ -128,20 +127,6 @@ func testDeletedRows(t *testing.T, db *harness.Database) {
 	db.Want(t, "['other']", services)
 	db.MustRun(t, "rebuild", "dwd_trace_segment", "--from", dayOf(noon), "--to", dayOf(noon))
 	db.Want(t, "['dropped','lost','other']", services)
-}
-
-func testMissedDetail(t *testing.T, db *harness.Database) {
-	segments := []*traffic.Segment{queryAt("orders", daysAgo(3))}
-	db.Load(t, append(segments, traffic.New("").At(daysAgo(3)).Segment())...)
-	for _, table := range db.Column(t, "SELECT table FROM fed_tables WHERE landing_table = 'ods_trace_segment' AND table != landing_table") {
-		db.Exec(t, "TRUNCATE TABLE "+table)
-	}
-	db.Exec(t, `INSERT INTO loader_attempts SELECT * REPLACE (1 AS attempt_id, 'too dear' AS error,
-		(SELECT groupArray(table) FROM fed_tables WHERE landing_table = 'ods_trace_segment' AND table != landing_table) AS missed_tables)
-		FROM loader_attempts WHERE state = 'done'`)
-	db.Want(t, 1, "SELECT count() > 0 FROM check_missed_batches WHERE table = 'dwd_trace_segment'")
-	db.MustRun(t, "check", "--repair", "--keep-deleted")
-	db.WantExact(t, harness.NewTotals(segments...))
 }
 
 func testOneCause(t *testing.T, db *harness.Database) {

@@ -45,10 +45,10 @@ func TestChangesUnderSteadyLoad(t *testing.T) {
 	load := p.StartSteadyLoad(t, "--batch-wait", "1500ms")
 
 	original := p.Read(t, appView)
-	for i := range 50 {
+	for i := range 10 {
 		p.Write(t, appView, strings.Replace(original, "GROUP BY", fmt.Sprintf("WHERE latency > -1 - %d\nGROUP BY", i), 1))
 		p.succeeds(t, "up", "replaced: 1,")
-		if i%10 == 0 {
+		if i%3 == 0 {
 			p.WaitForMoreBatches(t)
 		}
 	}

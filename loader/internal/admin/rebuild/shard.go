@@ -131,9 +131,10 @@ func (s *shard) write(ctx context.Context, insert string) error {
 	if s.blockRows == 0 {
 		return s.exec(ctx, insert)
 	}
-	return s.node.Conn.Exec(staging.Pinned(ctx, clickhouse.Settings{
+	return s.node.Conn.Exec(staging.Pinned(ctx, s.node.Release().Known(clickhouse.Settings{
 		"max_threads": 1, "max_block_size": s.blockRows, "min_insert_block_size_rows": s.blockRows,
-	}), insert)
+		"max_insert_block_size": s.blockRows, "use_strict_insert_block_limits": 1,
+	})), insert)
 }
 
 // A census is where the rows of some days are.

@@ -106,6 +106,9 @@ func (r *Run) Tables(ctx context.Context) (health.Results, error) {
 				tried.giveUp(j)
 				r.Unrepaired = err
 				r.say("not repaired: %s: %v", j, err)
+				if database.IsAboutSize(err) && order[j.table] <= detailTables {
+					return results, nil // The tables behind it would be rebuilt from too few rows.
+				}
 				continue
 			}
 			r.say("repaired: %s", j)
