@@ -169,7 +169,23 @@ REFRESH EVERY 1 MINUTE OFFSET 5 SECOND APPEND TO alert_log
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Judges the latest closed minute by the rules, and notes which alerts begin, go on and end'
-AS SELECT *
+AS SELECT
+    rule,
+    scope,
+    name,
+    severity,
+    since,
+    until,
+    value,
+    threshold,
+    app_code,
+    service_name,
+    owner,
+    team,
+    example_trace_id,
+    callers,
+    judged_minute,
+    updated_at
 FROM alert_updates
 WHERE (
     SELECT is_ours
