@@ -6765,7 +6765,7 @@ SELECT
     (countIf(kind = 'pause') > 0) OR (ifNull((
         SELECT count()
         FROM system.processes
-        WHERE query_id = 'skyhouse-swap:{front}'
+        WHERE query_id = concat('skyhouse-swap:', 'obs_dw')
     ), 0) > 0) AS paused,
     anyIf(reason, kind != 'lock') AS hold_reason,
     ifNull((

@@ -60,8 +60,9 @@ func (s *soak) restore(lose func()) {
 	s.administer("restore", fmt.Sprint("backup-", s.backups))
 }
 
+// dropDatabase does not wait for the tables to go, since a trapped insert may be holding them.
 func (s *soak) dropDatabase() {
-	s.db.Server.Database("system").Exec(s, "DROP DATABASE "+s.db.Name+" SYNC")
+	s.db.Server.Database("system").Exec(s, "DROP DATABASE "+s.db.Name+" SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0")
 }
 
 func (s *soak) emptyServer() {

@@ -22,7 +22,7 @@ WITH
 SELECT
     countIf(kind = 'drain') > 0 AS draining,
     -- A swap that began under a hold runs on if its command is killed, and would undo a new batch.
-    countIf(kind = 'pause') > 0 OR ifNull((SELECT count() FROM system.processes WHERE query_id = 'skyhouse-swap:{front}'), 0) > 0 AS paused,
+    countIf(kind = 'pause') > 0 OR ifNull((SELECT count() FROM system.processes WHERE query_id = concat('skyhouse-swap:', '{front}')), 0) > 0 AS paused,
     anyIf(reason, kind != 'lock') AS hold_reason,
     ifNull((SELECT any(layout) FROM shard_layout), '') AS layout,
     -- A replica that cannot reach Keeper does not know who is up, and must not conclude that it is alone.
