@@ -13,6 +13,7 @@ func TestARunThatFailsIsAFindingAndOneThatIsStoppedIsNot(t *testing.T) {
 	replaceRoller := func(query string) {
 		db.Exec(t, "DROP VIEW hour_roller SYNC")
 		db.Exec(t, "CREATE MATERIALIZED VIEW hour_roller REFRESH EVERY 1 YEAR APPEND ENGINE = Memory AS "+query)
+		db.Exec(t, "SYSTEM START VIEW hour_roller")
 	}
 
 	replaceRoller("SELECT sleepEachRow(0.1) AS n FROM system.numbers SETTINGS max_block_size = 1")
