@@ -27,9 +27,6 @@ const (
 	Assured = lifetime - 5*time.Second
 )
 
-// Thrown is the code of ClickHouse's throwIf.
-const Thrown = 395
-
 var errRanOut = errors.New("the lease in schema_leases ran out, as it could not be renewed in time")
 
 // Kind says whom a lease stops.
@@ -110,7 +107,7 @@ func (l *Lease) LetRunOut() { l.runsOut.Store(true) }
 func (l *Lease) Renew() error {
 	err := l.writeIf("", lifetime, " WHERE NOT throwIf((SELECT count() FROM schema_leases FINAL WHERE holder = "+
 		database.Literal(l.holder)+" AND expires_at > now64(3) + 1) = 0)")
-	if database.Code(err) == Thrown {
+	if database.Code(err) == database.ThrownByThrowIf {
 		l.cancel(errRanOut)
 		return errRanOut
 	}

@@ -87,19 +87,11 @@ func Run(ctx context.Context, set *nodes.Set, request Request) (Summary, error) 
 		return Summary{}, err
 	}
 	defer lock.Release()
-	summary, err := j.run(lock.Context())
-	return summary, explain(lock.Context(), err)
+	summary, err := j.run(lock)
+	return summary, lock.Explain(err)
 }
 
 func (j *job) reason() string { return "rebuild " + j.Table }
-
-// explain names the cause of a cancellation, such as an interrupt or a lost lease.
-func explain(ctx context.Context, err error) error {
-	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
 
 // checkNodes refuses nodes on which a hold would not reach every loader.
 func (j *job) checkNodes(ctx context.Context) error {
@@ -124,7 +116,8 @@ func (j *job) checkNodes(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) run(ctx context.Context) (Summary, error) {
+func (j *job) run(lock *lease.Lease) (Summary, error) {
+	ctx := lock.Context()
 	if j.Prepare != nil {
 		if err := j.Prepare(ctx); err != nil {
 			return Summary{}, err
@@ -150,7 +143,7 @@ func (j *job) run(ctx context.Context) (Summary, error) {
 		if _, refused := errors.AsType[refusal](err); refused {
 			refusals = append(refusals, err)
 		} else if err != nil {
-			return Summary{}, errors.Join(append(refusals, fmt.Errorf("%s, %s: %w", j.target.Name, part, explain(ctx, err)))...)
+			return Summary{}, errors.Join(append(refusals, fmt.Errorf("%s, %s: %w", j.target.Name, part, lock.Explain(err)))...)
 		} else if result.Before+result.After > 0 {
 			summary.IsEmpty = false
 			j.Report(result)

@@ -52,7 +52,7 @@ func (s *shard) refuseMissing(ctx context.Context, days Days, mayEmpty minutes) 
 		}
 		return fmt.Sprintf("SELECT DISTINCT %s AS _minute FROM %s WHERE %s", minute, from, days.contain(c))
 	}
-	explained, sources := []string{minutesOf(s.staging, s.time)}, []string{}
+	explained, sources := []string{minutesOf(s.staged.ID(), s.time)}, []string{}
 	if mayEmpty != "" {
 		explained = append(explained, minutesOf(fmt.Sprintf("(SELECT toDateTime(arrayJoin([%s]), 'UTC') AS %s)", mayEmpty, s.time.id()), s.time))
 	}

@@ -18,9 +18,8 @@ import (
 // A shard builds its own part of the table, from its own part of the source.
 type shard struct {
 	*recipe
-	node    *nodes.Node
-	staged  *staging.Table
-	staging string // Its ID.
+	node   *nodes.Node
+	staged *staging.Table
 	// blockRows bounds the rows that the server works on at once, after it has run out of memory. 0 leaves that to the server.
 	blockRows int
 }
@@ -34,7 +33,6 @@ func (s *shard) exec(ctx context.Context, statements ...string) error {
 // open makes the staging table.
 func (s *shard) open(ctx context.Context) error {
 	s.staged = staging.For(s.node, s.target.Table)
-	s.staging = s.staged.ID()
 	if err := s.staged.Open(ctx); err != nil {
 		return err
 	}
@@ -101,7 +99,7 @@ func (s *shard) chunks(ctx context.Context, f feed, wanted selection, size uint6
 // build stages what a feed's source gives.
 func (s *shard) build(ctx context.Context, f feed, wanted selection) error {
 	if s.target.isLanding() {
-		return s.write(ctx, s.insertUnlanded(s.staging, f, wanted))
+		return s.write(ctx, s.insertUnlanded(s.staged.ID(), f, wanted))
 	}
 	return s.stage(ctx, f, s.kept(f, wanted), wanted.days)
 }
@@ -118,7 +116,7 @@ func (s *shard) stage(ctx context.Context, f feed, in input, days Days) error {
 	var found bool
 	err := s.node.Conn.QueryRow(pinned(ctx), "SELECT count() > 0 FROM ("+in.probe+" LIMIT 1)").Scan(&found)
 	if err == nil && found {
-		err = s.write(ctx, s.insert(s.staging, f, in, days))
+		err = s.write(ctx, s.insert(s.staged.ID(), f, in, days))
 	}
 	if err != nil {
 		return fmt.Errorf("build from %s: %w", f.keeper.Name, err)
@@ -170,7 +168,7 @@ type comparison struct{ present, built census }
 
 func (s *shard) compare(ctx context.Context, days Days) (c comparison, err error) {
 	if c.present, err = s.count(ctx, s.target.ID(), days); err == nil {
-		c.built, err = s.count(ctx, s.staging, days)
+		c.built, err = s.count(ctx, s.staged.ID(), days)
 	}
 	return c, err
 }
@@ -195,7 +193,7 @@ func (s *shard) stageOtherRows(ctx context.Context, days Days, partitions map[st
 	return s.exec(ctx, slices.Concat(
 		attachments(others.ID(), s.target.ID(), partitions),
 		[]string{"ALTER TABLE " + others.ID() + " DELETE WHERE " + s.within(days) + " SETTINGS mutations_sync = 1"},
-		attachments(s.staging, others.ID(), partitions),
+		attachments(s.staged.ID(), others.ID(), partitions),
 		[]string{"DROP TABLE " + others.ID() + " SYNC"},
 	)...)
 }
@@ -209,5 +207,5 @@ func attachments(to, from string, partitions map[string]bool) (statements []stri
 
 // attach adds what was built. Unlike an insert, it sets off no view and takes no room in the deduplication window.
 func (s *shard) attach(ctx context.Context, built census) error {
-	return s.exec(ctx, attachments(s.target.ID(), s.staging, built.partitions)...)
+	return s.exec(ctx, attachments(s.target.ID(), s.staged.ID(), built.partitions)...)
 }

@@ -87,7 +87,7 @@ func (s Swap) run(hold *lease.Lease, statement string) error {
 	ctx := Pinned(context.WithoutCancel(hold.Context()), clickhouse.Settings{"max_threads": 1})
 	// By this id, loader_gate can tell that a swap is still running.
 	err := s.node.Conn.Exec(clickhouse.Context(ctx, clickhouse.WithQueryID("skyhouse-swap:"+s.node.Front)), statement)
-	if code := database.Code(err); code == lease.Thrown {
+	if code := database.Code(err); code == database.ThrownByThrowIf {
 		return fmt.Errorf("the time for the swap on %s ran out, so it was not made", s.node.Address)
 	} else if code == 0 && err != nil {
 		hold.LetRunOut() // Without an answer, the swap may still come.

@@ -18,6 +18,7 @@ const (
 	TimeoutExceeded            = 159
 	MemoryLimitExceeded        = 241
 	RequiredPassword           = 194
+	ThrownByThrowIf            = 395
 	SettingConstraintViolation = 452
 	AccessDenied               = 497
 	AuthenticationFailed       = 516

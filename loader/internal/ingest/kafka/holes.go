@@ -83,7 +83,8 @@ func (r refiller) fill(ctx context.Context, hole ledger.Range, kept int64) error
 		r.Delivered(rejections)
 		return err
 	}
-	for _, offsets := range landed.Outside(ledger.Offsets{First: max(kept, hole.First), End: hole.End}) {
+	readable := ledger.Offsets{First: max(kept, hole.First), End: hole.End}
+	for _, offsets := range landed.Outside(readable) {
 		err := r.scan(ctx, []ledger.Range{{Partition: hole.Partition, Offsets: offsets}}, func(_ ledger.Range, record *kgo.Record) error {
 			if r.Buffer.Rows() == 0 {
 				if err := r.RefuseErased(ctx, record.Timestamp); err != nil {
@@ -107,7 +108,7 @@ func (r refiller) fill(ctx context.Context, hole ledger.Range, kept int64) error
 		return err
 	}
 	var vacant []ledger.Range
-	for _, offsets := range loaded[hole.Partition].Outside(ledger.Offsets{First: max(kept, hole.First), End: hole.End}) {
+	for _, offsets := range loaded[hole.Partition].Outside(readable) {
 		vacant = append(vacant, ledger.Range{Partition: hole.Partition, Offsets: offsets})
 	}
 	return r.Ledger.NoteVacant(ctx, vacant, noRecords+", or have landed already")

@@ -61,8 +61,8 @@ func (o *objectPlan) checkWindows() {
 // A rehearsal's copy is never replicated. On a replica, a migration that sets the plain window sets the replicated one.
 func (o *objectPlan) windowOf(name string, table sqltext.Statement) (setting string, isEnough bool) {
 	engine, _ := table.Engine()
-	liveEngine, _ := o.Tables[name].Engine()
 	live := o.Tables[name]
+	liveEngine, _ := live.Engine()
 	isReplicated := strings.HasPrefix(liveEngine, "Replicated") || liveEngine == "" && o.Node.Replicated
 	changesPlain := liveEngine != "" && table.Setting(sqlfiles.PlainWindow) != live.Setting(sqlfiles.PlainWindow)
 	setting = sqlfiles.PlainWindow
