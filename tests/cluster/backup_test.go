@@ -9,7 +9,7 @@ import (
 
 func TestBackupOfTwoShards(t *testing.T) {
 	t.Parallel()
-	c := harness.NewCluster(t, 2, sandbox.ClickHouseOptions{ServerXML: "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>"})
+	c := harness.NewCluster(t, 2, sandbox.ClickHouseOptions{ServerXML: harness.BackupsXML(t.TempDir())})
 	db, kafka := c.Migrated(t), harness.SharedKafka(t)
 	topic, segments := kafka.NewTopic(t, 2), harness.Generate(1, 200)
 	kafka.ProduceSegments(t, topic, segments[:100]...)

@@ -16,7 +16,7 @@ var waiver = regexp.MustCompile(`INSERT INTO acknowledged_gaps .*?'REASON'\)`)
 func TestNoReloadUndoesARuleOrAnErasure(t *testing.T) {
 	t.Parallel()
 	backups := t.TempDir()
-	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: "<backups><allowed_path>" + backups + "</allowed_path></backups>"})
+	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: harness.BackupsXML(backups)})
 	r := newRigOn(t, server.Migrated(t), harness.SharedKafka(t), 1)
 	backup := fmt.Sprintf("File('%s/first')", backups)
 	restore := func() {

@@ -17,7 +17,7 @@ func (r *rig) awaitLoaded(segments int) {
 func TestALoaderRunsOnThroughARestore(t *testing.T) {
 	t.Parallel()
 	backups := t.TempDir()
-	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: "<backups><allowed_path>" + backups + "</allowed_path></backups>"})
+	server := harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: harness.BackupsXML(backups)})
 	r := newRigOn(t, server.Migrated(t), harness.SharedKafka(t), 2)
 	backup := fmt.Sprintf("File('%s/first')", backups)
 	drop := func() { server.Database("system").Exec(t, "DROP DATABASE "+r.db.Name+" SYNC") }

@@ -66,7 +66,7 @@ func TestSoak(t *testing.T) {
 		s.cluster = harness.NewClusterOf(t, 2, options, harness.Shard{Weight: 1, Replicas: []int{0, 1}})
 		db = s.cluster.Migrated(t)
 	} else {
-		backups := "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>"
+		backups := harness.BackupsXML(t.TempDir())
 		db = harness.NewClickHouse(t, sandbox.ClickHouseOptions{ServerXML: backups}).Migrated(t)
 	}
 	s.rig = newRigOn(t, db, harness.NewKafka(t), 12)

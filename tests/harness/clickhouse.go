@@ -102,6 +102,11 @@ func (c *ClickHouse) Empty(t testing.TB) *Database {
 	return db
 }
 
+// BackupsXML lets a server write its backups to a folder.
+func BackupsXML(dir string) string {
+	return "<backups><allowed_path>" + dir + "</allowed_path></backups>"
+}
+
 // firstMigration creates the functions, which all databases of a server share, while other tests wait.
 var firstMigration sync.Once
 

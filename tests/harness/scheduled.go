@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// StopSchedules stops the two views that would take CPU from the tests each minute. Tests run them with Refresh.
+// StopSchedules stops the scheduled views, which would take CPU from the tests. Tests run them with Refresh.
 func (d *Database) StopSchedules() {
 	for _, view := range []string{"alert_judge", "hour_roller", "rejection_tallier"} {
 		_, _ = d.TryText("SYSTEM STOP VIEW " + view) // A folder may have switched it off.

@@ -84,6 +84,7 @@ func commandsReference(t *testing.T) string {
 func flagLines(t *testing.T, command string) []string {
 	text := help(t, command)
 	var lines []string
+	withoutVariable := 0
 	for _, match := range flagHelp.FindAllStringSubmatch(text, -1) {
 		usage, name, meaning, variable := match[1], match[2], match[3], match[4]
 		if name == "help" || name == "version" {
@@ -91,13 +92,14 @@ func flagLines(t *testing.T, command string) []string {
 		}
 		if want := "SKYHOUSE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")); variable == "" {
 			meaning += ". It has no variable"
+			withoutVariable++
 		} else if variable != want {
 			t.Errorf("--%s of %s has the variable %q, but the page promises %s", name, command, variable, want)
 		}
 		// The help's formatter turns two apostrophes into a closing quote.
 		lines = append(lines, fmt.Sprintf("- `%s`: %s.\n", usage, meaning))
 	}
-	if want := strings.Count(text, "($SKYHOUSE_"); len(lines) < want {
+	if want := strings.Count(text, "($SKYHOUSE_") + withoutVariable; len(lines) != want {
 		t.Errorf("read %d flags of %s, want %d:\n%s", len(lines), command, want, text)
 	}
 	return lines

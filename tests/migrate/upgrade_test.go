@@ -28,7 +28,7 @@ func testUpgrade(t *testing.T, format string) {
 	options := sandbox.ClickHouseOptions{
 		Release:        sandbox.Newest, // The first release runs on no older server.
 		OutboundBroker: kafka.Addr(),
-		ServerXML:      "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>",
+		ServerXML:      harness.BackupsXML(t.TempDir()),
 	}
 	server := harness.NewClickHouse(t, options)
 	db, topic, otherTopic := server.Missing(t), kafka.NewTopic(t, 2), kafka.NewTopic(t, 1)

@@ -1,8 +1,6 @@
 package migrate
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"skyhouse/tests/harness"
@@ -19,12 +17,11 @@ func TestAWindowThatLoadersWouldRefuseIsRefusedFirst(t *testing.T) {
 			"views/mine_mv.sql":        "CREATE MATERIALIZED VIEW mine_mv TO mine DEFINER = CURRENT_USER SQL SECURITY DEFINER AS SELECT 1 AS n FROM dwd_log",
 		},
 	} {
-		dir := t.TempDir()
+		folder := harness.Warehouse{Dir: t.TempDir()}
 		for path, text := range files {
-			harness.Must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(path)), 0o755))
-			harness.Must(t, os.WriteFile(filepath.Join(dir, path), []byte(text), 0o644))
+			folder.Write(t, path, text)
 		}
-		db.Run(t, "migrate", "up", "--dir", dir, "--allow-drop").WantExit(t, 1, "would count twice")
+		db.Run(t, "migrate", "up", "--dir", folder.Dir, "--allow-drop").WantExit(t, 1, "would count twice")
 		db.Want(t, 0, "SELECT count() FROM deduplication_windows WHERE batches = 0")
 	}
 }

@@ -13,7 +13,7 @@ import (
 // A backup is taken under load, and restored on a server that has nothing but the same configuration.
 func TestBackupAndRestore(t *testing.T) {
 	t.Parallel()
-	options := sandbox.ClickHouseOptions{ServerXML: "<backups><allowed_path>" + t.TempDir() + "</allowed_path></backups>"}
+	options := sandbox.ClickHouseOptions{ServerXML: harness.BackupsXML(t.TempDir())}
 	lost := newPipeline(t, options)
 	folder := harness.Warehouse{Dir: t.TempDir()}
 	folder.Write(t, "views/twice.sql", "CREATE FUNCTION twice AS (n) -> 2 * n")
