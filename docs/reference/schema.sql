@@ -5330,7 +5330,8 @@ CREATE VIEW fed_tables
     `landing_table` String COMMENT 'Where its rows come from',
     `table` String COMMENT 'Its name, with its database if that is another',
     `own_views` Array(String) COMMENT 'Materialized views on the way to it that lead to no built-in table',
-    `is_derived` Bool COMMENT 'It is built in, and can be rebuilt from a detail table'
+    `is_derived` Bool COMMENT 'It is built in, and can be rebuilt from a detail table',
+    `is_summary` Bool COMMENT 'It is filled like a detail table, but keeps no row for each record'
 )
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Each table that an insert into a landing table reaches, and whether loading can do without it'
@@ -5369,7 +5370,8 @@ SELECT
     landing_table,
     if((place.1) = 'obs_dw', place.2, concat(place.1, '.', place.2)) AS `table`,
     (arrayFilter(view -> has(view.2, place), _own)).1 AS own_views,
-    has(_built_in, place) AND match(`table`, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived
+    has(_built_in, place) AND match(`table`, '^(dws_|dwd_trace_(sql|tag)$)') AS is_derived,
+    `table` = 'dwd_trace_topology' AS is_summary
 FROM
 (
     SELECT

@@ -25,6 +25,7 @@ type suspect struct {
 type evidence struct {
 	suspects  []suspect
 	deletedAt map[string]time.Time // When someone last deleted from each table.
+	summaries []string             // They stand among the detail tables, but hold no records.
 }
 
 // suspectsQuery finds batches that were interrupted, that missed a table, or that ended when a part was written which a power loss broke.
@@ -76,7 +77,11 @@ func (r *Run) gather(ctx context.Context) (*evidence, error) {
 			}
 		}
 	}
-	return e, r.Nodes.Up()[0].FrontConn.Select(ctx, &e.suspects, suspectsQuery, brokenAt)
+	front := r.Nodes.Up()[0].FrontConn
+	if err := front.QueryRow(ctx, "SELECT groupUniqArray(table) FROM fed_tables WHERE is_summary").Scan(&e.summaries); err != nil {
+		return nil, err
+	}
+	return e, front.Select(ctx, &e.suspects, suspectsQuery, brokenAt)
 }
 
 // about returns the suspects that a table may have lost rows of. A later deletion explains what it lacks just as well.
@@ -88,15 +93,12 @@ func (e *evidence) about(table string, place int) []suspect {
 			return true
 		case place == landingTables:
 			return s.Landed == s.Delivered
-		case place == detailTables && table != topology:
+		case place == detailTables && !slices.Contains(e.summaries, table):
 			return s.Stored == s.Delivered
 		}
 		return false
 	})
 }
-
-// topology stands among the detail tables, but holds no records.
-const topology = "dwd_trace_topology"
 
 // restorable returns the load times of the only batches whose missing records a rebuild of the table may put back. Without evidence, it may all.
 func (e *evidence) restorable(table string, place int) []int64 {
@@ -123,7 +125,7 @@ func (e *evidence) explained(findings []health.Finding, order map[string]int) (k
 		case f.IsOwed:
 		case len(suspects) == 0:
 			continue
-		case order[f.Table] <= detailTables && f.Table != topology: // Their missing rows tell no minute. See restorable.
+		case order[f.Table] <= detailTables && !slices.Contains(e.summaries, f.Table): // Their missing rows tell no minute. See restorable.
 		case len(f.Minutes) == 0:
 			if !reaches(suspects, func(start uint32) bool { return dayOf(start) == f.Day || dayOf(start+spanReach) == f.Day }) {
 				continue
