@@ -24,7 +24,16 @@ func TestHoursAlertsAndErasureOnReplicas(t *testing.T) {
 	d.FrontOn(first).RollHours(t)
 	d.FrontOn(first).Refresh(t, "alert_judge")
 
-	d.OnAll("erase", "fernleaf", "--yes").Run(t).WantExit(t, 0, "No table holds it")
+	t.Log("a query keeps an old part past the swap, in a table that would not clean up by itself for an hour")
+	reader := d.LocalOn(1)
+	reader.Exec(t, "ALTER TABLE dwd_trace_segment MODIFY SETTING cleanup_delay_period = 3600, max_cleanup_delay_period = 3600")
+	const longQuery = "SELECT latency FROM dwd_trace_segment UNION ALL SELECT sleep(1) FROM system.numbers SETTINGS max_block_size = 1"
+	go func() { _, _ = reader.TryText(longQuery) }() // It ends by being killed.
+	reader.WaitFor(t, 1, "SELECT count() FROM system.processes WHERE startsWith(query, ?)", longQuery)
+	erasure := d.OnAll("erase", "fernleaf", "--yes").Start(t)
+	erasure.WaitLog(t, "waiting for ClickHouse to delete the old parts")
+	reader.Exec(t, "KILL QUERY WHERE startsWith(query, ?) SYNC", longQuery)
+	erasure.Wait(t).WantExit(t, 0, "No table holds it")
 	for node := range d.Nodes {
 		d.AwaitFetched(t, node)
 		d.LocalOn(node).WantHoursEqualMinutes(t)

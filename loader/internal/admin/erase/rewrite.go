@@ -102,7 +102,8 @@ func sameCounts(ctx context.Context, f finding, staged, within string) error {
 // awaitOldParts also waits for those of a run that was interrupted. A swap gives the parts that it replaces no time of grace,
 // nor those that were merged into them.
 func (e *Eraser) awaitOldParts(ctx context.Context) error {
-	const oldParts = "SELECT DISTINCT database, table AS name FROM system.parts WHERE NOT active AND remove_time = 0 AND rows > 0 AND database IN ($1, $2)"
+	const oldParts = `SELECT DISTINCT database, table AS name, engine FROM system.parts
+		WHERE NOT active AND remove_time = 0 AND rows > 0 AND database IN ($1, $2)`
 	deadline := time.Now().Add(oldPartsPatience)
 	notice := time.AfterFunc(5*time.Second, func() { slog.Info("waiting for ClickHouse to delete the old parts") })
 	defer notice.Stop()
@@ -119,7 +120,7 @@ func (e *Eraser) awaitOldParts(ctx context.Context) error {
 			}
 			// An idle table cleans up only every few minutes.
 			for _, t := range tables {
-				if err := staging.Exec(ctx, node, "SYSTEM START "+node.Release().PartCleaner()+" "+t.ID()); err != nil {
+				if err := staging.Exec(ctx, node, "SYSTEM START "+node.Release().PartCleaner(t.IsReplicated())+" "+t.ID()); err != nil {
 					return err
 				}
 			}

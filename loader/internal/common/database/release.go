@@ -35,9 +35,9 @@ func (r Release) ReplacesMaterializedViews() bool { return r >= 2605 }
 // TakesCommentForAlias reports whether it misreads the COMMENT of a view whose query ends in a table.
 func (r Release) TakesCommentForAlias() bool { return r < 2607 }
 
-// PartCleaner is what SYSTEM START must wake for a plain table to delete its old parts.
-func (r Release) PartCleaner() string {
-	if r < 2607 {
+// PartCleaner is what SYSTEM START must wake for a table to delete its old parts.
+func (r Release) PartCleaner(isReplicated bool) string {
+	if r < 2607 && !isReplicated {
 		return "MERGES"
 	}
 	return "CLEANUP"
