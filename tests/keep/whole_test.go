@@ -76,6 +76,8 @@ func testWholeTraces(t *testing.T, db *harness.Database, onShards func(string)) 
 	onShards("INSERT INTO dwd_kept_segment SELECT * FROM dwd_kept_segment WHERE trace_id = 'late'")
 	joiner := traffic.New("shop::dc1::stock").Trace("late").At(began.Add(time.Second)).Segment()
 	db.Load(t, joiner)
+	// A run that is cut short must not have marked a batch whose notes it never wrote.
+	db.Want(t, "['trace','order','batch']", "SELECT arrayCompact(groupArray(kind)) FROM (SELECT kind FROM keep_updates WHERE kind != 'copied' ORDER BY kind)")
 	db.Refresh(t, "keep_judge")
 	db.Refresh(t, "segment_keeper")
 	onShards("DELETE FROM dwd_kept_segment WHERE segment_id = '" + joiner.TraceSegmentId + "'")

@@ -1,4 +1,18 @@
-CREATE VIEW keep_updates AS
+CREATE VIEW keep_updates
+(
+    kind       Enum8('trace' = 1, 'order' = 2, 'batch' = 3, 'copied' = 4) COMMENT 'In the order in which keep_judge must write them',
+    run_at     DateTime64(3),
+    key        UInt64,
+    seconds    Array(DateTime),
+    conditions Array(UInt32),
+    consumers  Array(UInt64),
+    rule       String,
+    days       UInt32,
+    minute     DateTime,
+    keep_until DateTime,
+    logs_until DateTime,
+    expires_at DateTime
+) AS
 WITH
     assumeNotNull((SELECT (started_at, loaded_at, marks) FROM next_keep_run)) AS _run,
     _run.1 AS _now,
