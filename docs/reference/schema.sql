@@ -5465,7 +5465,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(start_time, 'UTC')
 ORDER BY (start_time, trace_id)
 TTL toDateTime(start_time, 'UTC') + toIntervalDay(7)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 2048, min_compress_block_size = 16384, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, enable_vertical_merge_algorithm = 0, min_bytes_for_wide_part = 33554432, prewarm_mark_cache = 1, auto_statistics_types = ''
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, index_granularity = 2048, min_compress_block_size = 16384, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, prewarm_mark_cache = 1, auto_statistics_types = ''
 COMMENT 'Detail: one row per segment';
 
 CREATE MATERIALIZED VIEW dwd_trace_segment_mv TO dwd_trace_segment
@@ -5519,21 +5519,32 @@ AS WITH
     greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> (abs(ms - _root_ms) <= (365 * 86400000)), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
     leftUTF8(multiIf(_group_by_rule != '', _group_by_rule, _masks_ids != 0, replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceRegexpAll(replaceAll(replaceRegexpAll(endpoint_name, '(?s)[?#&][\\w%.[\\]+&-]+=.*|\\?[\\w%.+&-]+$|;[\\w.-]+=[^/?]*', ''), '/', '/'), '(?i)/(?:\\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})(?:\\x02|$)', '/{id}'), concat('/(?:((?i:\\x02/[^/@\\x02]*|(?:[a-z]+[-_.])*(?:v\\d+(?:[._-]\\d+)*|\\d\\d?(?:\\.(?:\\d\\d?|x)){1,2})(?:[-.]?(?:alpha|beta|rc|release)\\d*)?(?:[-_][a-z]+)*', '|(?:utf|sha|iso|rfc|aes|rsa|tls|http|oauth|covid|error|status|top|step|phase|tier|level)[-_]?\\d[\\d.-]{0,6}|[\\w-]+@\\dx', '|(?:[a-z]+[-_])*\\d{1,3}[-_](?:minute|hour|day|week|month)s?(?:[-_][a-z]+)*)', '|(?:[a-z][a-z\\d_]*\\.)+[A-Z][A-Za-z]{2}[\\w.$]*(?:\\x02/[A-Za-z]\\w*)?|(?:[A-Za-z]+[-_])*\\d(?:[-_][A-Za-z]+)+', '|(?:(?:[A-Za-z_.-]+\\d?\\d?|(?:[A-Za-z]\\d?|[_.-])*20[23]\\d[A-Za-z_.-]*)\\x02/)?(?:Consumer|Producer)(?:\\x02/[A-Za-z_.-]+\\d?\\d?)?)', '|[^/]+(?:@|%40)[^/]+\\.[A-Za-z]{2,}|eyJ[\\w-]+\\.[\\w.=-]*', '|(?:[-+]|%2B)?\\d+(?:(?:[-_.,:;+|T ]|%[237]\\w)+\\d+)*Z?|[0-9a-f]{8,}|\\[[\\d, ]+\\]|[A-Z]{1,4}-\\d[\\dA-Z-]*', '|\\d+(?:-[a-z]+){2}[\\w-]*|(?:[a-z]+-){4,}\\d{3,}', '|((?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]+)*|[A-Z]+|[a-z]\\d[a-z]|[^[:ascii:]]+)\\d?[-_.:])*?)', '(?:\\d+|[0-9a-fA-F]{8,})(?:[-_.,:T]\\w+?)*?((?:[-_.](?:[A-Z]?[a-z]+(?:[A-Z][a-z]+)*|[A-Z]{2,}|v\\d)|Queue)*)', '|((?:[A-Za-z]+[-_.])*[A-Za-z][a-z]{4,}(?:[A-Z][a-z]{2,})*)\\d{3}[\\d_-]*', '|(?:[A-Z]|[A-Za-z]{2,})\\d{3}|[\\w.-]*\\d{4}[\\w-]*', '|([A-Z_-]+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '+|', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*(?:', '(?:2FA|3DS|[A-Za-z]?\\d{1,3}[a-z]?|[A-Z]{1,5}|[A-Z]?[a-z])', '(?:[A-Z]?[a-z]{2,}|[-_.,]|A[st]|By|Db|I[dnps]|M[ey]|No|O[fnr]|To|Up)', '*){1,2}', '|[A-Z]?[a-z]{3,}(?:[A-Z][a-z]{2,}|[A-Z\\d])+[A-Z][a-z]{3,}(?:V\\d)?)', '|(?:[\\w=+~,.-]|%(?i:2[bcf]|3d)){6,}?)', '((?:\\.[a-z][a-z0-9]{0,4})*(?::[A-Za-z]+)?(?:\\x02|$))'), '/\\1\\5\\2\\4\\3\\6'), '/\\x01([^\\x03]*)', '/\\1{id}'), '[\\x01-\\x03]', ''), endpoint_name), 1024) AS _group,
-    position(payload, '"spans":[') + 8 AS _spans_from,
-    position(payload, '],"service":"') AS _spans_to
-SELECT
-    trace_id,
-    segment_id,
-    service,
-    app_code,
-    environment,
-    data_center,
-    service_name,
-    service_instance_id,
-    replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
-    ip,
-    endpoint_name,
-    if((cityHash64(cityHash64(CAST(service, 'String')), CAST(_group, 'String')) IN (
+    assumeNotNull((
+        SELECT count() > 0
+        FROM
+        (
+            SELECT service_key
+            FROM
+            (
+                SELECT
+                    service_key,
+                    endpoint_key
+                FROM known_endpoints
+                WHERE rollup = 'endpoint'
+                UNION ALL
+                SELECT *
+                FROM
+                (
+                    SELECT
+                        cityHash64(CAST(service, 'String')),
+                        cityHash64(CAST(endpoint_name, 'String'))
+                    FROM parsed_segments
+                )
+            )
+            GROUP BY service_key
+            HAVING uniqExact(endpoint_key) > 5000
+        )
+    )) AND (cityHash64(cityHash64(CAST(service, 'String')), CAST(_group, 'String')) IN (
         SELECT arrayJoin(tupleElement(arrayFilter((new_name, beyond) -> ((-(new_name.2)) < exp2(ceil(beyond / 500))), arraySort(new_name -> (new_name.2), arraySlice(new_names, greatest(free_places, 0) + 1)), range(greatest(-free_places, 0) + 1, (toInt64(length(new_names)) - free_places) + 1)), 3)) AS endpoint_key
         FROM
         (
@@ -5576,7 +5587,22 @@ SELECT
             GROUP BY service_key
         )
         SETTINGS join_use_nulls = 0
-    )), '{other}', _group) AS endpoint_group,
+    )) AS _is_turned_away,
+    position(payload, '"spans":[') + 8 AS _spans_from,
+    position(payload, '],"service":"') AS _spans_to
+SELECT
+    trace_id,
+    segment_id,
+    service,
+    app_code,
+    environment,
+    data_center,
+    service_name,
+    service_instance_id,
+    replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
+    ip,
+    endpoint_name,
+    if(_is_turned_away, '{other}', _group) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
     transform((span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]), ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], (span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)])) AS ref_type,
     start_time,
@@ -5713,22 +5739,43 @@ FROM
         arrayFlatten(logs) AS log_fields
     FROM
     (
-        SELECT *
+        SELECT
+            trace_id,
+            segment_id,
+            service,
+            app_code,
+            environment,
+            data_center,
+            service_name,
+            ip,
+            loaded_at,
+            start_time,
+            span_list.spanId AS span_id,
+            span_list.spanType AS type,
+            span_list.spanLayer AS layer,
+            span_list.operationName AS operation_name,
+            span_list.peer AS peer,
+            span_list.componentId AS component_id,
+            span_list.startTime AS start_ms,
+            span_list.endTime AS end_ms,
+            span_list.isError AS failed,
+            span_list.tags AS tags,
+            span_list.logs.data AS logs
         FROM parsed_segments
         WHERE reject_reason = ''
     )
     ARRAY JOIN
-        span_list.spanId AS span_id,
-        span_list.spanType AS type,
-        span_list.spanLayer AS layer,
-        span_list.operationName AS operation_name,
-        span_list.peer AS peer,
-        span_list.componentId AS component_id,
-        span_list.startTime AS start_ms,
-        span_list.endTime AS end_ms,
-        span_list.isError AS failed,
-        span_list.tags AS tags,
-        span_list.logs.data AS logs
+        span_id,
+        type,
+        layer,
+        operation_name,
+        peer,
+        component_id,
+        start_ms,
+        end_ms,
+        failed,
+        tags,
+        logs
     WHERE (type = 'Exit') AND (transform(layer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], layer) = 'Database')
 );
 
@@ -6428,6 +6475,32 @@ CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Internal. Fills the call rollup, and caps its endpoint names'
 AS WITH
+    assumeNotNull((
+        SELECT count() > 0
+        FROM
+        (
+            SELECT service_key
+            FROM
+            (
+                SELECT
+                    service_key,
+                    endpoint_key
+                FROM known_endpoints
+                WHERE rollup = 'call'
+                UNION ALL
+                SELECT *
+                FROM
+                (
+                    SELECT
+                        cityHash64(CAST(toLowCardinality(if((kind IN ('service', 'consumer')), target, source)), 'String')),
+                        cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]), 'String'))
+                    FROM grouped_calls
+                )
+            )
+            GROUP BY service_key
+            HAVING uniqExact(endpoint_key) > 5000
+        )
+    )) AS _may_reach_the_cap,
     _past_the_cap AS
     (
         SELECT arrayJoin(tupleElement(arrayFilter((new_name, beyond) -> ((-(new_name.2)) < exp2(ceil(beyond / 500))), arraySort(new_name -> (new_name.2), arraySlice(new_names, greatest(free_places, 0) + 1)), range(greatest(-free_places, 0) + 1, (toInt64(length(new_names)) - free_places) + 1)), 3)) AS endpoint_key
@@ -6471,7 +6544,7 @@ FROM
 (
     SELECT
         * EXCEPT (source_endpoint, target_endpoint, source_has_rule, target_has_rule, is_replay),
-        arrayMap(name -> if((cityHash64(cityHash64(CAST(toLowCardinality(if((kind IN ('service', 'consumer')), target, source)), 'String')), CAST(name, 'String')) IN (
+        arrayMap(name -> if(_may_reach_the_cap AND (cityHash64(cityHash64(CAST(toLowCardinality(if((kind IN ('service', 'consumer')), target, source)), 'String')), CAST(name, 'String')) IN (
             SELECT endpoint_key
             FROM _past_the_cap
         )), '{other}', name), [source_endpoint, target_endpoint]) AS names
@@ -8762,25 +8835,41 @@ FROM
     FROM
     (
         SELECT
-            *,
-            leftUTF8(endpoint_name, 1024) AS endpoint
+            service,
+            leftUTF8(endpoint_name, 1024) AS endpoint,
+            start_time,
+            loaded_at,
+            stream_id,
+            span_list.spanType AS type,
+            span_list.spanLayer AS span_layer,
+            span_list.startTime AS start_ms,
+            span_list.endTime AS end_ms,
+            span_list.operationName AS span_operation,
+            span_list.peer AS span_peer,
+            span_list.componentId AS component_id,
+            span_list.isError AS failed,
+            span_list.skipAnalysis AS skips_analysis,
+            span_list.tags AS tags,
+            span_list.refs.parentService AS parents,
+            span_list.refs.parentEndpoint AS parent_endpoints,
+            span_list.refs.networkAddressUsedAtPeer AS parent_addresses
         FROM parsed_segments
         WHERE reject_reason = ''
     )
     ARRAY JOIN
-        span_list.spanType AS type,
-        span_list.spanLayer AS span_layer,
-        span_list.startTime AS start_ms,
-        span_list.endTime AS end_ms,
-        span_list.operationName AS span_operation,
-        span_list.peer AS span_peer,
-        span_list.componentId AS component_id,
-        span_list.isError AS failed,
-        span_list.skipAnalysis AS skips_analysis,
-        span_list.tags AS tags,
-        span_list.refs.parentService AS parents,
-        span_list.refs.parentEndpoint AS parent_endpoints,
-        span_list.refs.networkAddressUsedAtPeer AS parent_addresses
+        type,
+        span_layer,
+        start_ms,
+        end_ms,
+        span_operation,
+        span_peer,
+        component_id,
+        failed,
+        skips_analysis,
+        tags,
+        parents,
+        parent_endpoints,
+        parent_addresses
     WHERE multiIf(type = 'Entry', greatest(1, 1) * (NOT skips_analysis), (layer = 'Cache') AND (cache_type != ''), 1, type = 'Exit', (span_peer != '') AND ((NOT skips_analysis) OR (layer IN ('Database', 'Cache', 'MQ'))), match(logic_tag, '"logic-span"\\s*:\\s*true|"latency"')) > 0
 )
 LEFT ARRAY JOIN
@@ -9763,7 +9852,7 @@ FROM
 CREATE MATERIALIZED VIEW keep_judge
 REFRESH EVERY 3 MINUTE OFFSET 10 SECOND APPEND TO keep_notes
 (
-    `kind` String,
+    `kind` Enum8('trace' = 1, 'order' = 2, 'batch' = 3, 'copied' = 4),
     `run_at` DateTime64(3),
     `key` UInt64,
     `seconds` Array(DateTime),
@@ -9953,7 +10042,7 @@ SETTINGS max_bytes_before_external_group_by = 1000000000, max_bytes_before_exter
 
 CREATE VIEW keep_updates
 (
-    `kind` String,
+    `kind` Enum8('trace' = 1, 'order' = 2, 'batch' = 3, 'copied' = 4) COMMENT 'In the order in which keep_judge must write them',
     `run_at` DateTime64(3),
     `key` UInt64,
     `seconds` Array(DateTime),
@@ -11929,7 +12018,7 @@ ENGINE = MergeTree
 PARTITION BY toDate(loaded_at, 'UTC')
 ORDER BY loaded_at
 TTL toDateTime(loaded_at, 'UTC') + toIntervalDay(3)
-SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = '', index_granularity = 8192, enable_block_number_column = 1
+SETTINGS non_replicated_deduplication_window = 20000, ttl_only_drop_parts = 1, default_compression_codec = 'ZSTD(1)', merge_selector_base = 100, min_bytes_for_wide_part = 33554432, auto_statistics_types = '', index_granularity = 8192, enable_block_number_column = 1, max_parts_to_merge_at_once = 16
 COMMENT 'Internal. Landing: one row per Kafka record that should hold a segment';
 
 CREATE TABLE ods_trace_segment_inbox
@@ -17128,6 +17217,27 @@ CREATE FUNCTION skyhouse_matching_rules AS (trace_key, met, rules) -> arrayFilte
 
 CREATE FUNCTION skyhouse_max_endpoints AS () -> 5000;
 
+CREATE FUNCTION skyhouse_may_reach_the_cap AS (rollup_name, batch_names) -> assumeNotNull((
+    SELECT count() > 0
+    FROM
+    (
+        SELECT service_key
+        FROM
+        (
+            SELECT
+                service_key,
+                endpoint_key
+            FROM known_endpoints
+            WHERE rollup = rollup_name
+            UNION ALL
+            SELECT *
+            FROM batch_names
+        )
+        GROUP BY service_key
+        HAVING uniqExact(endpoint_key) > skyhouse_max_endpoints()
+    )
+));
+
 CREATE FUNCTION skyhouse_measures AS (names, numbers) -> mapFromArrays(arrayMap(name -> CRC32(name), names), CAST(numbers, 'Array(Float64)'));
 
 CREATE FUNCTION skyhouse_members AS (span_rows, tree_key, detail) -> (
@@ -18876,47 +18986,6 @@ CREATE MATERIALIZED VIEW tag_counts_mv TO tag_counts
 DEFINER = default SQL SECURITY DEFINER
 COMMENT 'Internal. Counts segments by the tags that setting_dimensions lists'
 AS WITH
-    tagged AS
-    (
-        WITH
-            (
-                SELECT groupArray((listed.key, listed.max_values))
-                FROM dimensions AS listed
-                WHERE enabled
-            ) AS _dimensions
-        SELECT
-            time,
-            service,
-            app_code,
-            environment,
-            data_center,
-            service_name,
-            is_error,
-            latency,
-            segment_kind,
-            loaded_at,
-            dimension.1 AS key,
-            dimension.2 AS max_values,
-            leftUTF8((tupleElement(arrayConcat(tupleElement(parsed, 3)[if(has(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 1), arrayMin(tupleElement(parsed, 1))))], arrayFlatten(tupleElement(parsed, 3))), 2)[indexOf(tupleElement(arrayConcat(tupleElement(parsed, 3)[if(has(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 1), arrayMin(tupleElement(parsed, 1))))], arrayFlatten(tupleElement(parsed, 3))), 1), key)]), 256) AS tag_value
-        FROM
-        (
-            SELECT
-                toStartOfMinute(start_time) AS time,
-                service,
-                app_code,
-                environment,
-                data_center,
-                service_name,
-                is_error,
-                latency,
-                segment_kind,
-                loaded_at,
-                JSONExtract(spans, 'Array(Tuple(spanId Int32, parentSpanId Int32, tags Array(Tuple(key String, value String))))') AS parsed
-            FROM dwd_trace_segment
-            WHERE notEmpty(_dimensions) AND (NOT is_excluded)
-        )
-        ARRAY JOIN _dimensions AS dimension
-    ),
     counts AS
     (
         SELECT
@@ -18937,8 +19006,7 @@ AS WITH
             countIf(segment_kind = 'entry') AS entry_count,
             sum(latency > coalesce(tupleElement(dictGet('service_thresholds', ('apdex_ms', 'timeout_ms'), (app_code, service_name)), 2), tupleElement(dictGet('service_thresholds', ('apdex_ms', 'timeout_ms'), (app_code, '')), 2), tupleElement(dictGet('service_thresholds', ('apdex_ms', 'timeout_ms'), ('', '')), 2))) AS timeout_count,
             max(loaded_at) AS last_loaded_at
-        FROM tagged
-        WHERE tag_value != ''
+        FROM tagged_segments
         GROUP BY
             time,
             service,
@@ -19001,6 +19069,83 @@ LEFT JOIN
         tag_key
 ) AS places ON (on_day = of_day) AND (tag_key = of_tag)
 SETTINGS join_use_nulls = 0;
+
+CREATE TABLE tagged_segments
+(
+    `time` DateTime,
+    `service` LowCardinality(String),
+    `app_code` LowCardinality(String),
+    `environment` LowCardinality(String),
+    `data_center` LowCardinality(String),
+    `service_name` LowCardinality(String),
+    `is_error` Int8,
+    `latency` Int32,
+    `segment_kind` Enum8('entry' = 1, 'async' = 2, 'background' = 3),
+    `loaded_at` DateTime64(3),
+    `key` String,
+    `max_values` UInt32,
+    `tag_value` String
+)
+ENGINE = `Null`
+COMMENT 'Internal. Each segment once for each listed tag that it has. It passes rows on to its views and keeps none';
+
+CREATE MATERIALIZED VIEW tagged_segments_mv TO tagged_segments
+(
+    `time` DateTime,
+    `service` LowCardinality(String),
+    `app_code` LowCardinality(String),
+    `environment` LowCardinality(String),
+    `data_center` LowCardinality(String),
+    `service_name` LowCardinality(String),
+    `is_error` Int8,
+    `latency` Int32,
+    `segment_kind` Enum8('entry' = 1, 'async' = 2, 'background' = 3),
+    `loaded_at` DateTime64(3),
+    `key` String,
+    `max_values` UInt32,
+    `tag_value` String
+)
+DEFINER = default SQL SECURITY DEFINER
+COMMENT 'Internal. Finds the values of the tags that setting_dimensions lists'
+AS WITH
+    (
+        SELECT groupArray((listed.key, listed.max_values))
+        FROM dimensions AS listed
+        WHERE enabled
+    ) AS _dimensions
+SELECT
+    time,
+    service,
+    app_code,
+    environment,
+    data_center,
+    service_name,
+    is_error,
+    latency,
+    segment_kind,
+    loaded_at,
+    dimension.1 AS key,
+    dimension.2 AS max_values,
+    leftUTF8((tupleElement(arrayConcat(tupleElement(parsed, 3)[if(has(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 1), arrayMin(tupleElement(parsed, 1))))], arrayFlatten(tupleElement(parsed, 3))), 2)[indexOf(tupleElement(arrayConcat(tupleElement(parsed, 3)[if(has(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 2), -1), indexOf(tupleElement(parsed, 1), arrayMin(tupleElement(parsed, 1))))], arrayFlatten(tupleElement(parsed, 3))), 1), key)]), 256) AS tag_value
+FROM
+(
+    SELECT
+        toStartOfMinute(start_time) AS time,
+        service,
+        app_code,
+        environment,
+        data_center,
+        service_name,
+        is_error,
+        latency,
+        segment_kind,
+        loaded_at,
+        JSONExtract(spans, 'Array(Tuple(spanId Int32, parentSpanId Int32, tags Array(Tuple(key String, value String))))') AS parsed
+    FROM dwd_trace_segment
+    WHERE notEmpty(_dimensions) AND (NOT is_excluded)
+)
+ARRAY JOIN _dimensions AS dimension
+WHERE tag_value != '';
 
 CREATE VIEW team_access
 (

@@ -1,6 +1,9 @@
 CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
+    skyhouse_may_reach_the_cap('call', (
+        SELECT skyhouse_reporter_key(kind, source, target), cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]) AS String)) FROM grouped_calls
+    )) AS _may_reach_the_cap,
     _past_the_cap AS (
         SELECT arrayJoin(skyhouse_turned_away(new_names, free_places)) AS endpoint_key
         FROM
@@ -30,7 +33,10 @@ FROM
         * EXCEPT (source_endpoint, target_endpoint, source_has_rule, target_has_rule, is_replay),
         -- Both at once, since each mention of _past_the_cap would run it.
         arrayMap(
-            name -> if(skyhouse_endpoint_key(skyhouse_reporter_key(kind, source, target), name) IN (SELECT endpoint_key FROM _past_the_cap), '{other}', name),
+            name -> if(
+                _may_reach_the_cap AND skyhouse_endpoint_key(skyhouse_reporter_key(kind, source, target), name) IN (SELECT endpoint_key FROM _past_the_cap),
+                '{other}', name
+            ),
             [source_endpoint, target_endpoint]
         ) AS names
     FROM grouped_calls

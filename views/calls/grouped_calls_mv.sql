@@ -62,21 +62,19 @@ FROM
         leftUTF8(span_operation, 1024) AS operation,
         leftUTF8(span_peer, 1024) AS peer,
         service, endpoint, component_id, failed, loaded_at, stream_id
-    FROM (SELECT *, leftUTF8(endpoint_name, 1024) AS endpoint FROM parsed_segments WHERE reject_reason = '')
-    ARRAY JOIN
-        span_list.spanType AS type,
-        span_list.spanLayer AS span_layer,
-        span_list.startTime AS start_ms,
-        span_list.endTime AS end_ms,
-        span_list.operationName AS span_operation,
-        span_list.peer AS span_peer,
-        span_list.componentId AS component_id,
-        span_list.isError AS failed,
-        span_list.skipAnalysis AS skips_analysis,
-        span_list.tags AS tags,
-        span_list.refs.parentService AS parents,
-        span_list.refs.parentEndpoint AS parent_endpoints,
-        span_list.refs.networkAddressUsedAtPeer AS parent_addresses
+    FROM
+    (
+        SELECT
+            service, leftUTF8(endpoint_name, 1024) AS endpoint, start_time, loaded_at, stream_id,
+            span_list.spanType AS type, span_list.spanLayer AS span_layer, span_list.startTime AS start_ms, span_list.endTime AS end_ms,
+            span_list.operationName AS span_operation, span_list.peer AS span_peer, span_list.componentId AS component_id,
+            span_list.isError AS failed, span_list.skipAnalysis AS skips_analysis, span_list.tags AS tags,
+            span_list.refs.parentService AS parents, span_list.refs.parentEndpoint AS parent_endpoints,
+            span_list.refs.networkAddressUsedAtPeer AS parent_addresses
+        FROM parsed_segments
+        WHERE reject_reason = ''
+    )
+    ARRAY JOIN type, span_layer, start_ms, end_ms, span_operation, span_peer, component_id, failed, skips_analysis, tags, parents, parent_endpoints, parent_addresses
     WHERE skyhouse_call_count(type, layer, span_peer, skips_analysis, 1, cache_type, logic_tag) > 0
 )
 LEFT ARRAY JOIN callers.1 AS parent, callers.2 AS parent_endpoint, callers.3 AS parent_address

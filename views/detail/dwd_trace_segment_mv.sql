@@ -9,6 +9,8 @@ WITH
     greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> skyhouse_is_near(ms, _root_ms), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
     skyhouse_endpoint_group(endpoint_name, _group_by_rule, _masks_ids) AS _group,
+    skyhouse_may_reach_the_cap('endpoint', (SELECT cityHash64(CAST(service AS String)), cityHash64(CAST(endpoint_name AS String)) FROM parsed_segments))
+        AND skyhouse_endpoint_key(cityHash64(CAST(service AS String)), _group) IN skyhouse_past_the_cap(_masks_ids) AS _is_turned_away,
     position(payload, '"spans":[') + 8 AS _spans_from,
     position(payload, '],"service":"') AS _spans_to
 SELECT
@@ -16,7 +18,7 @@ SELECT
     replaceRegexpOne(service_instance_id, '@[^@]*$', '') AS service_id,
     ip,
     endpoint_name,
-    if(skyhouse_endpoint_key(cityHash64(CAST(service AS String)), _group) IN skyhouse_past_the_cap(_masks_ids), '{other}', _group) AS endpoint_group,
+    if(_is_turned_away, '{other}', _group) AS endpoint_group,
     multiIf(has(span_list.spanType, 'Entry'), 'entry', notEmpty(_refs), 'async', 'background') AS segment_kind,
     skyhouse_layer_name(span_list.spanLayer[arrayFirstIndex(ids -> notEmpty(ids), span_list.refs.parentSpanId)]) AS ref_type,
     start_time,

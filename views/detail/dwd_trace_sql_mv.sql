@@ -1,5 +1,5 @@
 -- Only Exit spans: some agents add a Local twin of the same call.
--- The subquery unnests just the fields in use, and spares the planner from repeating the tag lookups.
+-- The subqueries pass on just the fields in use, and spare the planner from repeating the tag lookups.
 CREATE MATERIALIZED VIEW dwd_trace_sql_mv TO dwd_trace_sql
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT
@@ -35,19 +35,17 @@ FROM
         skyhouse_tag(tags, 'db.statement') AS statement,
         skyhouse_collection(tags) AS collection,
         arrayFlatten(logs) AS log_fields
-    FROM (SELECT * FROM parsed_segments WHERE reject_reason = '')
-    ARRAY JOIN
-        span_list.spanId AS span_id,
-        span_list.spanType AS type,
-        span_list.spanLayer AS layer,
-        span_list.operationName AS operation_name,
-        span_list.peer AS peer,
-        span_list.componentId AS component_id,
-        span_list.startTime AS start_ms,
-        span_list.endTime AS end_ms,
-        span_list.isError AS failed,
-        span_list.tags AS tags,
-        span_list.logs.data AS logs
+    FROM
+    (
+        SELECT
+            trace_id, segment_id, service, app_code, environment, data_center, service_name, ip, loaded_at, start_time,
+            span_list.spanId AS span_id, span_list.spanType AS type, span_list.spanLayer AS layer, span_list.operationName AS operation_name,
+            span_list.peer AS peer, span_list.componentId AS component_id, span_list.startTime AS start_ms, span_list.endTime AS end_ms,
+            span_list.isError AS failed, span_list.tags AS tags, span_list.logs.data AS logs
+        FROM parsed_segments
+        WHERE reject_reason = ''
+    )
+    ARRAY JOIN span_id, type, layer, operation_name, peer, component_id, start_ms, end_ms, failed, tags, logs
     WHERE type = 'Exit' AND skyhouse_layer_name(layer) = 'Database'
 )
 COMMENT 'Internal. Fills the SQL detail'

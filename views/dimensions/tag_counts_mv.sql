@@ -1,23 +1,7 @@
--- While no tag is listed, no segment is looked at.
 -- A value keeps its place while it is in use. New ones take the free places, the busiest first.
 CREATE MATERIALIZED VIEW tag_counts_mv TO tag_counts
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
-    tagged AS (
-        WITH (SELECT groupArray((listed.key, listed.max_values)) FROM dimensions AS listed WHERE enabled) AS _dimensions
-        SELECT
-            time, service, app_code, environment, data_center, service_name, is_error, latency, segment_kind, loaded_at,
-            dimension.1 AS key, dimension.2 AS max_values, leftUTF8(skyhouse_parsed_tag(parsed, key), 256) AS tag_value
-        FROM
-        (
-            SELECT
-                toStartOfMinute(start_time) AS time, service, app_code, environment, data_center, service_name, is_error, latency, segment_kind, loaded_at,
-                JSONExtract(spans, 'Array(Tuple(spanId Int32, parentSpanId Int32, tags Array(Tuple(key String, value String))))') AS parsed
-            FROM dwd_trace_segment
-            WHERE notEmpty(_dimensions) AND NOT is_excluded
-        )
-        ARRAY JOIN _dimensions AS dimension
-    ),
     counts AS (
         SELECT
             time, service, app_code, environment, data_center, service_name, key, tag_value,
@@ -30,8 +14,7 @@ WITH
             countIf(segment_kind = 'entry') AS entry_count,
             sum(latency > skyhouse_threshold(2, app_code, service_name)) AS timeout_count,
             max(loaded_at) AS last_loaded_at
-        FROM tagged
-        WHERE tag_value != ''
+        FROM tagged_segments
         GROUP BY time, service, app_code, environment, data_center, service_name, key, tag_value
     ),
     in_use AS (SELECT arrayJoin([day, day + 1]) AS on_day, tag_key, value_key FROM known_tag_values)

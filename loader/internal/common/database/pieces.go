@@ -90,6 +90,12 @@ func (i Insert) settings() clickhouse.Settings {
 		// Every insert plans every view anew, and these passes compile each pattern several times. A view's own SETTINGS cannot turn them off.
 		"query_plan_merge_expressions":     0,
 		"query_plan_remove_unused_columns": 0,
+		// These hash a view's subqueries again for each expression, to find rewrites that hand-written views do not need.
+		"optimize_and_compare_chain":               0,
+		"optimize_extract_common_expressions":      0,
+		"optimize_aggregators_of_group_by_keys":    0,
+		"optimize_group_by_function_keys":          0,
+		"optimize_injective_functions_in_group_by": 0,
 	}
 	if i.SkipsViews {
 		settings["materialized_views_ignore_errors"] = 1
