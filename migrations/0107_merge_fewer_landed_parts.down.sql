@@ -1,0 +1,1 @@
+ALTER TABLE ods_trace_segment RESET SETTING max_parts_to_merge_at_once
