@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
 
 	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/admin/migrate/plan"
 	"skyhouse/loader/internal/admin/migrate/snapshot"
+	"skyhouse/loader/internal/admin/nodes"
 	"skyhouse/loader/internal/admin/preview"
 	"skyhouse/loader/internal/admin/scratch"
 	"skyhouse/loader/internal/admin/sqlfiles"
@@ -21,9 +23,29 @@ import (
 
 const rehearsalLifetime = time.Hour
 
-// rehearse tells the server's verdict on a statement, which is an outcome, from a failure to ask it.
-func (m *Migrator) rehearse(ctx context.Context, r *plan.Rehearsal) (outcome snapshot.Outcome, err error) {
+// rehearse tries a change on empty tables and on landed rows at once. The second verdict counts only if the first is good.
+func (m *Migrator) rehearse(ctx context.Context, r *plan.Rehearsal) (snapshot.Outcome, error) {
 	node := m.Nodes.At(r.Node)
+	var onRows errgroup.Group
+	var failure string
+	var effects []string
+	if r.Future != nil {
+		onRows.Go(func() (err error) {
+			failure, effects, err = preview.OnLandedRows(ctx, node, r.Future, r.Changed, m.showsEffects)
+			return err
+		})
+	}
+	outcome, err := rehearseOnEmptyTables(ctx, node, r)
+	rowsErr := onRows.Wait()
+	if err != nil || outcome.Failure != "" {
+		return outcome, err
+	}
+	outcome.Failure, outcome.Effects = failure, effects
+	return outcome, rowsErr
+}
+
+// rehearseOnEmptyTables tells the server's verdict on a statement, which is an outcome, from a failure to ask it.
+func rehearseOnEmptyTables(ctx context.Context, node *nodes.Node, r *plan.Rehearsal) (outcome snapshot.Outcome, err error) {
 	stage, err := scratch.New(ctx, node, rehearsalLifetime)
 	if err != nil {
 		return outcome, err
@@ -50,9 +72,6 @@ func (m *Migrator) rehearse(ctx context.Context, r *plan.Rehearsal) (outcome sna
 	outcome.Tables = tables.Definitions()
 	for name, table := range outcome.Tables {
 		outcome.Tables[name] = table.Requalify(stage.Name, r.Database)
-	}
-	if err == nil && r.Future != nil {
-		outcome.Failure, outcome.Effects, err = preview.OnLandedRows(ctx, node, r.Future, r.Changed, m.showsEffects)
 	}
 	return outcome, err
 }
