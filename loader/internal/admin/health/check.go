@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
 
 	"skyhouse/loader/internal/admin/catalog"
 	"skyhouse/loader/internal/common/backoff"
@@ -23,6 +24,9 @@ const (
 	confirmations = 2
 	confirmPause  = 300 * time.Millisecond
 )
+
+// checksAtOnce is above 1 because ClickHouse plans a query on one core, and low because a large check takes much memory.
+const checksAtOnce = 2
 
 // A Finding is one row of a check.
 type Finding struct {
@@ -75,14 +79,18 @@ func (results Results) Findings() []Finding {
 // CheckAll reads every view named check_*.
 func CheckAll(ctx context.Context, conn driver.Conn) (Results, error) {
 	views, err := Views(ctx, conn, "check_")
-	var results Results
+	results := make(Results, len(views))
+	var checks errgroup.Group
+	checks.SetLimit(checksAtOnce)
 	for i, view := range views {
-		terminal.Progress("check %d of %d: %s", i+1, len(views), view.Name)
-		result := Result{View: view.Name, columns: view.ColumnNames("")}
-		result.Findings, result.Err = result.confirm(ctx, conn)
-		results = append(results, result)
+		checks.Go(func() error {
+			terminal.Progress("check %d of %d: %s", i+1, len(views), view.Name)
+			results[i] = Result{View: view.Name, columns: view.ColumnNames("")}
+			results[i].Findings, results[i].Err = results[i].confirm(ctx, conn)
+			return ctx.Err()
+		})
 	}
-	return results, errors.Join(err, ctx.Err())
+	return results, errors.Join(err, checks.Wait())
 }
 
 // Again reads once more only the checks that have findings.
