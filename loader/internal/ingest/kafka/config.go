@@ -40,8 +40,10 @@ func (c Config) Validate() error {
 		return errors.New("nothing to read: give --topic, --log-topic, --json-log-topic, --jvm-topic or --meter-topic")
 	case len(slices.Compact(slices.Sorted(slices.Values(topics)))) < len(topics):
 		return errors.New("a topic is named twice among --topic and the other flags for topics")
-	case c.Workers < 1 || c.BatchWait < 0 || c.FetchBytes < 1:
-		return errors.New("--workers, --batch-wait and --fetch-bytes must be above 0")
+	case c.Workers < 1 || c.FetchBytes < 1:
+		return errors.New("--workers and --fetch-bytes must be above 0")
+	case c.BatchWait < 0:
+		return errors.New("--batch-wait must not be negative")
 	case c.SessionTimeout < time.Second:
 		return errors.New("--session-timeout must be at least 1s")
 	case !c.To.IsZero() && !c.From.Before(c.To):
