@@ -98,10 +98,9 @@ func (t *trial) flowFor(ctx context.Context, kind string, rate int) (c cost, err
 	var sender errgroup.Group
 	sender.Go(func() error { return t.feed.flow(ctx, kind, rate, warmUp+steadyPeriod) })
 	time.Sleep(warmUp)
-	warm, warmErr := t.spent()
-	t.started = t.measured
-	t.before.programCPU += warm.programCPU
-	t.before.serverCPU += warm.serverCPU
+	var warmErr error
+	t.before, warmErr = costOf(t.process.PID(), t.server.PID())
+	t.started = time.Now()
 	select {
 	case <-time.After(steadyPeriod):
 	case <-ctx.Done():
