@@ -8908,70 +8908,76 @@ CREATE VIEW held_segments
     `is_kept` Bool
 )
 COMMENT 'Internal. Each segment that the detail or the kept traces hold, once'
-AS WITH
-    assumeNotNull((
-        SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
-        FROM detail_reach
-    )) AS _reach,
-    _reach.1 AS _expired_before,
-    _reach.2 AS _first_row
-SELECT
-    trace_id,
-    segment_id,
-    service,
-    service_instance_id,
-    endpoint_name,
-    endpoint_group,
-    start_time,
-    latency,
-    is_start,
-    is_error,
-    is_excluded,
-    is_size_limited,
-    spans,
-    linked_trace_ids,
-    callers,
-    loaded_at,
-    false AS is_kept
+AS SELECT *
 FROM
 (
-    SELECT *
-    FROM dwd_trace_segment
+    WITH
+        assumeNotNull((
+            SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
+            FROM detail_reach
+        )) AS _reach
+    SELECT
+        trace_id,
+        segment_id,
+        service,
+        service_instance_id,
+        endpoint_name,
+        endpoint_group,
+        start_time,
+        latency,
+        is_start,
+        is_error,
+        is_excluded,
+        is_size_limited,
+        spans,
+        linked_trace_ids,
+        callers,
+        loaded_at,
+        false AS is_kept
+    FROM
+    (
+        SELECT *
+        FROM dwd_trace_segment
+    )
+    WHERE (NOT (_reach.3)) OR (greatest(start_time, loaded_at) >= (_reach.1))
 )
-WHERE (NOT (_reach.3)) OR (greatest(start_time, loaded_at) >= _expired_before)
 UNION ALL
-WITH
-    assumeNotNull((
-        SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
-        FROM detail_reach
-    )) AS _reach,
-    _reach.1 AS _expired_before,
-    _reach.2 AS _first_row
-SELECT
-    trace_id,
-    segment_id,
-    service,
-    service_instance_id,
-    endpoint_name,
-    endpoint_group,
-    start_time,
-    latency,
-    is_start,
-    is_error,
-    is_excluded,
-    is_size_limited,
-    spans,
-    linked_trace_ids,
-    callers,
-    loaded_at,
-    true
+SELECT *
 FROM
 (
-    SELECT *
-    FROM dwd_kept_segment
-    FINAL
-)
-WHERE (start_time < greatest(_expired_before, _first_row)) AND ((loaded_at < _expired_before) OR (start_time < _first_row));
+    WITH
+        assumeNotNull((
+            SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
+            FROM detail_reach
+        )) AS _reach,
+        _reach.1 AS _expired_before,
+        _reach.2 AS _first_row
+    SELECT
+        trace_id,
+        segment_id,
+        service,
+        service_instance_id,
+        endpoint_name,
+        endpoint_group,
+        start_time,
+        latency,
+        is_start,
+        is_error,
+        is_excluded,
+        is_size_limited,
+        spans,
+        linked_trace_ids,
+        callers,
+        loaded_at,
+        true AS is_kept
+    FROM
+    (
+        SELECT *
+        FROM dwd_kept_segment
+        FINAL
+    )
+    WHERE (start_time < greatest(_expired_before, _first_row)) AND ((loaded_at < _expired_before) OR (start_time < _first_row))
+);
 
 CREATE MATERIALIZED VIEW hour_roller
 REFRESH EVERY 1 MINUTE 30 SECOND OFFSET 20 SECOND APPEND TO dws_trace_hour_state
@@ -15645,8 +15651,126 @@ FROM
             (arrayMap(all_refs -> (arrayMap(ref -> concat(leftUTF8(ref.parentTraceSegmentId, 1024), '-', toString(ref.parentSpanId)), all_refs)[greatest(indexOf(all_refs.traceId, trace_id), tupleElement(all_refs[1], 'traceId') = '')]), [arrayFlatten(arraySort((own_refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId')))])[1]) AS caller
         FROM
         (
-            SELECT *
-            FROM held_segments
+            WITH
+                assumeNotNull((
+                    SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
+                    FROM detail_reach
+                )) AS _reach
+            SELECT
+                trace_id,
+                segment_id,
+                service,
+                service_instance_id,
+                endpoint_name,
+                endpoint_group,
+                start_time,
+                latency,
+                is_start,
+                is_error,
+                is_excluded,
+                is_size_limited,
+                spans,
+                linked_trace_ids,
+                callers,
+                loaded_at,
+                false AS is_kept
+            FROM
+            (
+                SELECT *
+                FROM dwd_trace_segment
+            )
+            WHERE (NOT (_reach.3)) OR (greatest(start_time, loaded_at) >= (_reach.1))
+        )
+    )
+    ARRAY JOIN
+        span_list AS span,
+        arrayEnumerateUniq(span_list.spanId) AS namesake
+)
+UNION ALL
+SELECT * EXCEPT (is_segment_root, is_size_limited, linked_trace_ids)
+FROM
+(
+    WITH
+        toUnixTimestamp64Milli(segment_start) AS _segment_ms,
+        (span.parentSpanId < 0) OR (span.parentSpanId = span.spanId) AS _is_root
+    SELECT
+        trace_id,
+        segment_id,
+        segment_start,
+        service,
+        instance,
+        endpoint,
+        is_excluded,
+        segment_failed,
+        segment_has_stack,
+        segment_exits,
+        concat(concat(segment_id, '-', toString(span.spanId)), if(namesake > 1, concat('.', toString(namesake)), '')) AS span_id,
+        if(_is_root, caller, concat(segment_id, '-', toString(span.parentSpanId))) AS parent_id,
+        span.operationName AS operation,
+        multiIf(span.spanType = 'Entry', if(layer = 'MQ', 'Consumer', 'Server'), span.spanType = 'Exit', if(layer = 'MQ', 'Producer', 'Client'), 'Internal') AS kind,
+        transform(span.spanLayer, ['DB', 'HTTP', 'CACHE', 'RPC_FRAMEWORK', 'NONE', '7'], ['Database', 'Http', 'Cache', 'RPCFramework', 'Unknown', 'GenAI'], span.spanLayer) AS layer,
+        span.peer AS peer,
+        span.componentId AS component_id,
+        if((abs(span.startTime - _segment_ms) <= (365 * 86400000)), span.startTime, _segment_ms) AS start_ms,
+        if((abs(span.startTime - toUnixTimestamp64Milli(segment_start)) <= (365 * 86400000)) AND (abs(span.endTime - span.startTime) <= (365 * 86400000)), toInt32(if((span.startTime > 0) AND (span.endTime > span.startTime), least(span.endTime - span.startTime, 2147483647), 0)), toInt32(0)) AS duration,
+        span.isError AS has_error,
+        span.tags AS tags,
+        span.logs AS logs,
+        CAST(arrayMap(ref -> (ref.traceId, concat(ref.parentTraceSegmentId, '-', toString(ref.parentSpanId))), span.refs), 'Array(Tuple(trace_id String, span_id String))') AS refs,
+        _is_root AS is_segment_root,
+        is_size_limited,
+        linked_trace_ids
+    FROM
+    (
+        SELECT
+            trace_id,
+            segment_id,
+            service,
+            is_excluded,
+            is_size_limited,
+            linked_trace_ids,
+            start_time AS segment_start,
+            service_instance_id AS instance,
+            endpoint_group AS endpoint,
+            is_error = 0 AS segment_failed,
+            multiSearchAnyCaseInsensitive(spans, ['"key":"stack"', '"key":"traceback"']) AS segment_has_stack,
+            countSubstrings(spans, '"spanType":"Exit"') AS segment_exits,
+            JSONExtract(spans, 'Array(Tuple(\n        spanId Int32, parentSpanId Int32, startTime Int64, endTime Int64,\n        refs Array(Tuple(traceId String, parentTraceSegmentId String, parentSpanId Int32)),\n        operationName String, peer String, spanType String, spanLayer String, componentId Int32, isError Bool,\n        tags Array(Tuple(key String, value String)),\n        logs Array(Tuple(time Int64, data Array(Tuple(key String, value String))))\n    ))') AS span_list,
+            (arrayMap(all_refs -> (arrayMap(ref -> concat(leftUTF8(ref.parentTraceSegmentId, 1024), '-', toString(ref.parentSpanId)), all_refs)[greatest(indexOf(all_refs.traceId, trace_id), tupleElement(all_refs[1], 'traceId') = '')]), [arrayFlatten(arraySort((own_refs, id) -> id, tupleElement(span_list, 'refs'), tupleElement(span_list, 'spanId')))])[1]) AS caller
+        FROM
+        (
+            WITH
+                assumeNotNull((
+                    SELECT (toDateTime64(max(read_at) - dictGet('lifetimes', 'seconds', 'segments'), 3), ifNull(min(first_segment), toDateTime64(4000000000, 3)), max(has_kept))
+                    FROM detail_reach
+                )) AS _reach,
+                _reach.1 AS _expired_before,
+                _reach.2 AS _first_row
+            SELECT
+                trace_id,
+                segment_id,
+                service,
+                service_instance_id,
+                endpoint_name,
+                endpoint_group,
+                start_time,
+                latency,
+                is_start,
+                is_error,
+                is_excluded,
+                is_size_limited,
+                spans,
+                linked_trace_ids,
+                callers,
+                loaded_at,
+                true AS is_kept
+            FROM
+            (
+                SELECT *
+                FROM dwd_kept_segment
+                FINAL
+            )
+            WHERE (start_time < greatest(_expired_before, _first_row)) AND ((loaded_at < _expired_before) OR (start_time < _first_row))
         )
     )
     ARRAY JOIN
@@ -16931,6 +17055,67 @@ CREATE FUNCTION skyhouse_graphviz AS edges -> arrayStringConcat(arrayConcat(['di
 CREATE FUNCTION skyhouse_has_hint AS (record_json, masks) -> bitOr(multiMatchAny(record_json, tupleElement(masks, 1)), match(record_json, tupleElement(masks, 8)));
 
 CREATE FUNCTION skyhouse_hashing AS (is_of_kind, whole_rule, its_key) -> (skyhouse_chooser(groupArrayIf(concat('(?s:.*)', whole_rule, '(?s:.*)'), is_of_kind AND (its_key != ''))), groupArrayIf(its_key, is_of_kind AND (its_key != '')));
+
+CREATE FUNCTION skyhouse_held_as_kept AS () -> (
+    WITH
+        skyhouse_reach('segments', first_segment) AS _reach,
+        _reach.1 AS _expired_before,
+        _reach.2 AS _first_row
+    SELECT
+        trace_id,
+        segment_id,
+        service,
+        service_instance_id,
+        endpoint_name,
+        endpoint_group,
+        start_time,
+        latency,
+        is_start,
+        is_error,
+        is_excluded,
+        is_size_limited,
+        spans,
+        linked_trace_ids,
+        callers,
+        loaded_at,
+        true AS is_kept
+    FROM
+    (
+        SELECT *
+        FROM dwd_kept_segment
+        FINAL
+    )
+    WHERE (start_time < greatest(_expired_before, _first_row)) AND ((loaded_at < _expired_before) OR (start_time < _first_row))
+);
+
+CREATE FUNCTION skyhouse_held_in_detail AS () -> (
+    WITH
+        skyhouse_reach('segments', first_segment) AS _reach
+    SELECT
+        trace_id,
+        segment_id,
+        service,
+        service_instance_id,
+        endpoint_name,
+        endpoint_group,
+        start_time,
+        latency,
+        is_start,
+        is_error,
+        is_excluded,
+        is_size_limited,
+        spans,
+        linked_trace_ids,
+        callers,
+        loaded_at,
+        false AS is_kept
+    FROM
+    (
+        SELECT *
+        FROM dwd_trace_segment
+    )
+    WHERE (NOT (_reach.3)) OR (greatest(start_time, loaded_at) >= (_reach.1))
+);
 
 CREATE FUNCTION skyhouse_hide AS (hidden, subject, hashing) -> if(empty(tupleElement(hashing, 2)), '***', arrayMap(found -> if(found = 0, '***', skyhouse_keyed_hash(hidden, tupleElement(hashing, 2)[found])), [skyhouse_choose(subject, tupleElement(hashing, 1), length(tupleElement(hashing, 2)))])[1]);
 

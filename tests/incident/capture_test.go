@@ -69,6 +69,7 @@ func TestCapture(t *testing.T) {
 	t.Run("calls", func(t *testing.T) { testCalls(t, db, segments) })
 	t.Run("causes", func(t *testing.T) { testCauses(t, db, segments) })
 	t.Run("Grafana", func(t *testing.T) { testGrafana(t, db) })
+	t.Run("a search reads in order", func(t *testing.T) { testSearchReadsInOrder(t, db) })
 	t.Run("as a read-only user", func(t *testing.T) { testReader(t, db) })
 	t.Run("on a cluster", func(t *testing.T) {
 		for node := range cluster.Nodes {

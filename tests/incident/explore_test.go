@@ -72,6 +72,12 @@ func testTraceSearch(t *testing.T, db *harness.Database) {
 	}
 }
 
+// Read from the newest on, a search stops when its page is full.
+func testSearchReadsInOrder(t *testing.T, db *harness.Database) {
+	db.Want(t, 1, `SELECT count() > 0 FROM (EXPLAIN actions = 1 SELECT SpanName FROM otel_traces ORDER BY SegmentTime DESC LIMIT 200)
+		WHERE explain LIKE '%InReverseOrder%'`)
+}
+
 // The waterfall needs the start of each span, not that of its segment.
 func testTraceByID(t *testing.T, db *harness.Database) {
 	fields := func(column string) string {

@@ -25,7 +25,8 @@ CREATE VIEW segment_spans
     logs              Array(Tuple(time Int64, data Array(Tuple(key String, value String)))) COMMENT 'Its logs',
     refs              Array(Tuple(trace_id String, span_id String)) COMMENT 'The spans that its refs name'
 ) AS
-SELECT * EXCEPT (is_segment_root, is_size_limited, linked_trace_ids)
--- Without the subquery, a filter would not reach the other shards of a cluster.
-FROM skyhouse_spans((SELECT * FROM held_segments))
+-- With the union below the parse, ClickHouse would not read in order, and a search for the newest spans would parse its whole range.
+SELECT * EXCEPT (is_segment_root, is_size_limited, linked_trace_ids) FROM skyhouse_spans(skyhouse_held_in_detail())
+UNION ALL
+SELECT * EXCEPT (is_segment_root, is_size_limited, linked_trace_ids) FROM skyhouse_spans(skyhouse_held_as_kept())
 COMMENT 'One row per stored span'
