@@ -92,6 +92,9 @@ func (p *Plan) String() string {
 		if s.Database != last.Database && s.Database != "" {
 			fmt.Fprintf(&script, "USE %s;\n\n", database.Identifier(s.Database))
 		}
+		if len(s.SQL) >= sqlfiles.MaxFileSize { // As the record of a first install is.
+			fmt.Fprintf(&script, "SET max_query_size = %d;\n\n", 2*len(s.SQL))
+		}
 		if s.File != "" {
 			script.WriteString(comment(s.File))
 		}
