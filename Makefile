@@ -14,7 +14,7 @@ QUICK := skyhouse/loader/% $(addprefix skyhouse/tests/,e2e harness incident insp
 RELEASE := $(addprefix skyhouse/tests/,browser dist interop recipes replicas)
 # These are too slow to run whole in an hour of CI. So test-ci runs their CORE tests, and test-release the rest.
 SPLIT := $(addprefix skyhouse/tests/,history keep migrate rebuild releases)
-CORE := '^Test(OnOneNode|Upgrade|ReleasedMigrationsAreUnchanged|Reference|ChangesUnderSteadyLoad|LosingDataTakesAFlag|NewColumnAndRollupAreFilledUnderLoad|DocumentedGrants)$$'
+CORE := '^Test(OnOneNode|Upgrade|ReleasedMigrationsAreUnchanged|Reference|ChangesUnderSteadyLoad|LosingDataTakesAFlag|NewColumnAndRollupAreFilledUnderLoad|DocumentedGrants|EveryObjectSurvivesDetachAndAttach)$$'
 REPLAYS := 'TestKillAtEachStep|TestKillWhileSomeTables|TestPiecesAreReplayed|TestBatchCutBetweenPieces|TestWithoutDeduplication'
 TESTED = $(or $(shell go list -e -tags='$(call tags,soak)' -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...),$(error go list found no tests))
 

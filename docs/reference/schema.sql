@@ -5523,27 +5523,28 @@ AS WITH
         SELECT count() > 0
         FROM
         (
-            SELECT service_key
+            SELECT
+                service_key,
+                uniqExact(name_key) AS arriving_names
             FROM
             (
                 SELECT
-                    service_key,
-                    endpoint_key
-                FROM known_endpoints
-                WHERE rollup = 'endpoint'
-                UNION ALL
-                SELECT *
-                FROM
-                (
-                    SELECT
-                        cityHash64(CAST(service, 'String')),
-                        cityHash64(CAST(endpoint_name, 'String'))
-                    FROM parsed_segments
-                )
+                    cityHash64(CAST(service, 'String')) AS service_key,
+                    cityHash64(CAST(endpoint_name, 'String')) AS name_key
+                FROM parsed_segments
             )
             GROUP BY service_key
-            HAVING uniqExact(endpoint_key) > 5000
-        )
+        ) AS arriving
+        LEFT JOIN
+        (
+            SELECT
+                service_key,
+                uniqExact(endpoint_key) AS known_names
+            FROM known_endpoints
+            WHERE rollup = 'endpoint'
+            GROUP BY service_key
+        ) AS known USING (service_key)
+        WHERE (arriving_names + ifNull(known_names, 0)) > 5000
     )) AND (cityHash64(cityHash64(CAST(service, 'String')), CAST(_group, 'String')) IN (
         SELECT arrayJoin(tupleElement(arrayFilter((new_name, beyond) -> ((-(new_name.2)) < exp2(ceil(beyond / 500))), arraySort(new_name -> (new_name.2), arraySlice(new_names, greatest(free_places, 0) + 1)), range(greatest(-free_places, 0) + 1, (toInt64(length(new_names)) - free_places) + 1)), 3)) AS endpoint_key
         FROM
@@ -6479,27 +6480,28 @@ AS WITH
         SELECT count() > 0
         FROM
         (
-            SELECT service_key
+            SELECT
+                service_key,
+                uniqExact(name_key) AS arriving_names
             FROM
             (
                 SELECT
-                    service_key,
-                    endpoint_key
-                FROM known_endpoints
-                WHERE rollup = 'call'
-                UNION ALL
-                SELECT *
-                FROM
-                (
-                    SELECT
-                        cityHash64(CAST(toLowCardinality(if((kind IN ('service', 'consumer')), target, source)), 'String')),
-                        cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]), 'String'))
-                    FROM grouped_calls
-                )
+                    cityHash64(CAST(toLowCardinality(if((kind IN ('service', 'consumer')), target, source)), 'String')) AS service_key,
+                    cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]), 'String')) AS name_key
+                FROM grouped_calls
             )
             GROUP BY service_key
-            HAVING uniqExact(endpoint_key) > 5000
-        )
+        ) AS arriving
+        LEFT JOIN
+        (
+            SELECT
+                service_key,
+                uniqExact(endpoint_key) AS known_names
+            FROM known_endpoints
+            WHERE rollup = 'call'
+            GROUP BY service_key
+        ) AS known USING (service_key)
+        WHERE (arriving_names + ifNull(known_names, 0)) > 5000
     )) AS _may_reach_the_cap,
     _past_the_cap AS
     (
@@ -17406,21 +17408,22 @@ CREATE FUNCTION skyhouse_may_reach_the_cap AS (rollup_name, batch_names) -> assu
     SELECT count() > 0
     FROM
     (
-        SELECT service_key
-        FROM
-        (
-            SELECT
-                service_key,
-                endpoint_key
-            FROM known_endpoints
-            WHERE rollup = rollup_name
-            UNION ALL
-            SELECT *
-            FROM batch_names
-        )
+        SELECT
+            service_key,
+            uniqExact(name_key) AS arriving_names
+        FROM batch_names
         GROUP BY service_key
-        HAVING uniqExact(endpoint_key) > skyhouse_max_endpoints()
-    )
+    ) AS arriving
+    LEFT JOIN
+    (
+        SELECT
+            service_key,
+            uniqExact(endpoint_key) AS known_names
+        FROM known_endpoints
+        WHERE rollup = rollup_name
+        GROUP BY service_key
+    ) AS known USING (service_key)
+    WHERE (arriving_names + ifNull(known_names, 0)) > skyhouse_max_endpoints()
 ));
 
 CREATE FUNCTION skyhouse_measures AS (names, numbers) -> mapFromArrays(arrayMap(name -> CRC32(name), names), CAST(numbers, 'Array(Float64)'));

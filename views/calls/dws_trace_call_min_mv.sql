@@ -2,7 +2,8 @@ CREATE MATERIALIZED VIEW dws_trace_call_min_mv TO dws_trace_call_min_state
 DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     skyhouse_may_reach_the_cap('call', (
-        SELECT skyhouse_reporter_key(kind, source, target), cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]) AS String)) FROM grouped_calls
+        SELECT skyhouse_reporter_key(kind, source, target) AS service_key, cityHash64(CAST(arrayJoin([source_endpoint, target_endpoint]) AS String)) AS name_key
+        FROM grouped_calls
     )) AS _may_reach_the_cap,
     _past_the_cap AS (
         SELECT arrayJoin(skyhouse_turned_away(new_names, free_places)) AS endpoint_key

@@ -9,8 +9,9 @@ WITH
     greatest(span_list.endTime[root_index], arrayMax(arrayFilter(ms -> skyhouse_is_near(ms, _root_ms), span_list.endTime))) AS _end_ms,
     dictGet('endpoint_rules', 'endpoint_group', endpoint_name) AS _group_by_rule,
     skyhouse_endpoint_group(endpoint_name, _group_by_rule, _masks_ids) AS _group,
-    skyhouse_may_reach_the_cap('endpoint', (SELECT cityHash64(CAST(service AS String)), cityHash64(CAST(endpoint_name AS String)) FROM parsed_segments))
-        AND skyhouse_endpoint_key(cityHash64(CAST(service AS String)), _group) IN skyhouse_past_the_cap(_masks_ids) AS _is_turned_away,
+    skyhouse_may_reach_the_cap('endpoint', (
+        SELECT cityHash64(CAST(service AS String)) AS service_key, cityHash64(CAST(endpoint_name AS String)) AS name_key FROM parsed_segments
+    )) AND skyhouse_endpoint_key(cityHash64(CAST(service AS String)), _group) IN skyhouse_past_the_cap(_masks_ids) AS _is_turned_away,
     position(payload, '"spans":[') + 8 AS _spans_from,
     position(payload, '],"service":"') AS _spans_to
 SELECT
