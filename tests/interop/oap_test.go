@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"skyhouse/tests/harness"
 	"skyhouse/tests/sandbox"
@@ -29,13 +30,19 @@ func TestJavaAndPythonAgentsThroughOAPExporter(t *testing.T) {
 	db.Want(t, "1\t0", "SELECT count() > 0, countIf(ip = '' OR length(service_id) != 32) FROM dwd_trace_segment WHERE service_name = 'orders'")
 }
 
+// oapZone is a zone in which it is now midday. OAP makes no tables for days before its start, so it would lose yesterday's segments.
+var oapZone = func() *time.Location {
+	hours := 12 - time.Now().UTC().Hour()
+	return time.FixedZone(fmt.Sprintf("GMT%+d", hours), hours*3600)
+}()
+
 // An oap is known by the addresses of its two ports.
 type oap struct{ grpc, http string }
 
 // startOAP takes further variables of testdata/oap/application.yml.
 func startOAP(t *testing.T, variables ...string) oap {
 	grpcPort, httpPort, classPath := harness.ReservePort(t), harness.ReservePort(t), filepath.Join(jars(t, "server-starter", oapVersion), "*")
-	command := java("-Duser.timezone=UTC", "-cp", "testdata/oap:"+classPath, "org.apache.skywalking.oap.server.starter.OAPServerStartUp")
+	command := java("-Duser.timezone="+oapZone.String(), "-cp", "testdata/oap:"+classPath, "org.apache.skywalking.oap.server.starter.OAPServerStartUp")
 	command.Env = slices.Concat(variables, []string{fmt.Sprint("OAP_GRPC_PORT=", grpcPort), fmt.Sprint("OAP_HTTP_PORT=", httpPort)})
 	process, started := command.Start(t), oap{fmt.Sprint("127.0.0.1:", grpcPort), fmt.Sprint("127.0.0.1:", httpPort)}
 	harness.Eventually(t, func() error {

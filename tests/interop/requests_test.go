@@ -27,7 +27,7 @@ import (
 // OAP and Skyhouse get the same segments. Each must name the same things, and give each the same rate, success share and mean.
 func TestRequestsEqualOAPs(t *testing.T) {
 	const period = 3 * time.Minute
-	from := time.Now().UTC().Truncate(time.Hour).Add(-time.Hour - time.Minute) // Across two hours.
+	from := time.Now().In(oapZone).Truncate(time.Hour).Add(-time.Hour - time.Minute) // Across two hours.
 	segments := slices.Collect(traffic.Generate(traffic.Options{Seed: 1, Count: 3000, Services: 15, From: from, Period: period}))
 	segments = append(segments, rareShapes(from)...)
 
