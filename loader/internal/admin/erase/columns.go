@@ -84,6 +84,13 @@ func (t table) has(name, typePrefix string) bool {
 	return slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Name == name && strings.HasPrefix(c.Type, typePrefix) })
 }
 
+// mayBeKey reports whether a column can keep two rows from being merged. Any column can if a key is materialized from others.
+func (t table) mayBeKey(c catalog.Column) bool {
+	return slices.ContainsFunc(t.Columns, func(key catalog.Column) bool {
+		return (key.InSortingKey || key.InPartitionKey) && (key.Name == c.Name || key.DefaultKind == "MATERIALIZED")
+	})
+}
+
 // rewritten is a column of the row "stored", masked and of its own type.
 func (t table) rewritten(c catalog.Column) (expression string, ok bool) {
 	value := "stored." + database.Identifier(c.Name)
@@ -152,7 +159,11 @@ func (f finding) copyStatement(into, with, where string) string {
 			function, _, _ := strings.Cut(arguments[0], "(")
 			outer, sums = append(outer, function+"MergeState"+arguments[0][len(function):]+"("+alias+")"), true
 		default:
-			outer, keys = append(outer, alias), append(keys, alias)
+			if f.mayBeKey(c) {
+				outer, keys = append(outer, alias), append(keys, alias)
+			} else {
+				outer = append(outer, "max("+alias+")")
+			}
 		}
 	}
 	insert := fmt.Sprintf("INSERT INTO %s (%s) %s", into, strings.Join(names, ", "), with)

@@ -107,6 +107,10 @@ func (e *Eraser) Erase(ctx context.Context) (left []Place, err error) {
 	ctx = lock.Context()
 	defer func() { err = lock.Explain(err) }()
 	for round := 0; ; round++ {
+		// A query that still reads the old parts can write the value again, so the search comes after it.
+		if err := e.awaitOldParts(ctx); err != nil {
+			return nil, err
+		}
 		findings, err := e.find(ctx)
 		if err == nil && round == 0 {
 			err = e.record(ctx, findings)
@@ -118,7 +122,7 @@ func (e *Eraser) Erase(ctx context.Context) (left []Place, err error) {
 			return f.node.Replica == 1 && slices.ContainsFunc(f.places, func(p Place) bool { return p.Obstacle == "" })
 		})
 		if len(mendable) == 0 || round == rounds {
-			return merge(findings), e.awaitOldParts(ctx)
+			return merge(findings), nil
 		}
 		for _, f := range mendable {
 			if err := e.rewrite(ctx, f); err != nil {
