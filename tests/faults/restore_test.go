@@ -26,6 +26,8 @@ func TestALoaderRunsOnThroughARestore(t *testing.T) {
 	wantAll := func() {
 		r.awaitLoaded(sent)
 		r.wantExact()
+		// A log that landed twice would be stored twice.
+		r.db.Want(t, sent, "SELECT count() FROM ods_trace_segment")
 	}
 	send(100)
 	wantAll()
@@ -42,15 +44,18 @@ func TestALoaderRunsOnThroughARestore(t *testing.T) {
 		send(10)
 		wantAll()
 	})
-	harness.InTurn(t, "between an insert and its row in the ledger", func(t *testing.T) {
-		trap := l.trap(harness.InsertAnswer)
-		send(10)
-		trap.Wait(t)
-		drop()
-		r.db.MustRun(t, "restore", backup)
-		trap.Release()
-		wantAll()
-	})
+	for _, step := range []harness.Step{harness.OpenRequest, harness.GateAnswer, harness.InsertRequest, harness.InsertAnswer, harness.DoneRequest, harness.AdvanceRequest} {
+		harness.InTurn(t, string(step), func(t *testing.T) {
+			r.awaitCaughtUp()
+			trap := l.trap(step)
+			send(10)
+			trap.Wait(t)
+			drop()
+			r.db.MustRun(t, "restore", backup)
+			trap.Release()
+			wantAll()
+		})
+	}
 	harness.InTurn(t, "made again, with no traffic", func(t *testing.T) {
 		r.awaitCaughtUp()
 		drop()

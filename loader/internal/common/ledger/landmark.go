@@ -48,18 +48,22 @@ func (l *Ledger) passLandmark(done Landmark) {
 	l.landmarks = append(l.landmarks[max(len(l.landmarks)-1, 0):], done)
 }
 
-// Confirm returns ErrForgotten if the ledger lacks the last batches that it was seen to have, or one of the given rows.
-func (l *Ledger) Confirm(ctx context.Context, more ...Landmark) error {
-	wanted := slices.Concat(l.landmarks, more)
-	if len(wanted) == 0 {
+// Confirm returns ErrForgotten if the ledger lacks the last batches that it was seen to have.
+func (l *Ledger) Confirm(ctx context.Context) error {
+	if len(l.landmarks) == 0 {
 		return nil
 	}
-	arguments := lists.FlatMap(wanted, func(landmark Landmark) []any { return landmark.arguments(landmark.Attempt) })
+	condition, arguments := anyOf(l.landmarks)
 	var found []uint64
-	conditions := slices.Repeat([]string{ofBatch + " AND attempt_id = ?"}, len(wanted))
-	err := l.queryRow(ctx, "SELECT groupUniqArray(attempt_id) FROM loader_attempts WHERE "+strings.Join(conditions, " OR "), arguments...).Scan(&found)
-	if err == nil && slices.ContainsFunc(wanted, func(landmark Landmark) bool { return !slices.Contains(found, landmark.Attempt) }) {
+	err := l.queryRow(ctx, "SELECT groupUniqArray(attempt_id) FROM loader_attempts WHERE "+condition, arguments...).Scan(&found)
+	if err == nil && slices.ContainsFunc(l.landmarks, func(landmark Landmark) bool { return !slices.Contains(found, landmark.Attempt) }) {
 		return ErrForgotten
 	}
 	return err
+}
+
+// anyOf returns the condition that a row is one of the landmarks.
+func anyOf(landmarks []Landmark) (condition string, arguments []any) {
+	conditions := slices.Repeat([]string{ofBatch + " AND attempt_id = ?"}, len(landmarks))
+	return strings.Join(conditions, " OR "), lists.FlatMap(landmarks, func(landmark Landmark) []any { return landmark.arguments(landmark.Attempt) })
 }

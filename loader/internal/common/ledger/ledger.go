@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -98,6 +99,8 @@ const BreaksAView = "breaks_a_view"
 // maxErrorBytes cuts off the query that ClickHouse quotes in an error.
 const maxErrorBytes = 2000
 
+func (a Attempt) shortError() string { return a.Error[:min(len(a.Error), maxErrorBytes)] }
+
 // QueryID marks the attempt's insert, so that the view running_attempts finds it among a server's queries.
 func (a Attempt) QueryID(batch Key, databaseName string) string {
 	return fmt.Sprintf("skyhouse:%d:%s:%d:%s", batch.LoadedAt.UnixMilli(), batch.ID, a.ID, databaseName)
@@ -133,9 +136,41 @@ func (l *Ledger) Begin(id uint64, timeout time.Duration) Attempt {
 	return Attempt{ID: id, Servers: l.servers, StartedAt: now, NotAfter: now.Add(timeout)}
 }
 
+// openingColumns are the same in each row of an attempt.
+var openingColumns = []string{
+	"loaded_at", "batch_id", "attempt_id", "started_at", "not_after", "loader", "landing_table", "layout", "token_scheme",
+	"records", "bytes", "backlog", "loaded_through",
+	"`ranges.stream_id`", "`ranges.topic`", "`ranges.partition`", "`ranges.first_offset`", "`ranges.end_offset`", "`ranges.records`", "leader_epochs",
+	"`set_aside.stream_id`", "`set_aside.partition`", "`set_aside.offset`",
+}
+
+const outcomeColumns = "state, error, mark, missed_tables"
+
 // Record writes down the state of an attempt.
 func (l *Ledger) Record(ctx context.Context, batch Batch, attempt Attempt, state State) error {
-	err := l.writeRow(ctx, batch, attempt, state)
+	return l.afterWrite(ctx, batch, attempt, state, l.writeRow(ctx, batch, attempt, state))
+}
+
+// Finish marks an open attempt as done. It returns ErrForgotten, and writes nothing, if the ledger lacks that attempt or a landmark.
+// One statement looks and writes, or a database that was restored between the two would vouch for rows that it never got.
+func (l *Ledger) Finish(ctx context.Context, batch Batch, attempt Attempt) error {
+	wanted := append(slices.Clone(l.landmarks), Landmark{batch.Key(), attempt.ID})
+	condition, keys := anyOf(wanted)
+	copied := lists.Map(openingColumns, func(column string) string { return "anyIf(" + column + ", is_own)" })
+	writing, cancel := consistently(ctx, database.QuorumSettings(l.servers.Quorum, quorumTimeout))
+	defer cancel()
+	err := l.conn.Exec(writing, fmt.Sprintf(`INSERT INTO loader_attempts (%s, %s)
+		SELECT *, 'done' AS new_state, ? AS new_error, ? AS new_mark, ? AS new_missed_tables
+		FROM (WITH attempt_id = ? AS is_own SELECT %s FROM loader_attempts WHERE %s HAVING throwIf(uniqExact(attempt_id) < %d) = 0)`,
+		strings.Join(openingColumns, ", "), outcomeColumns, strings.Join(copied, ", "), condition, len(wanted)),
+		append([]any{attempt.shortError(), string(attempt.Mark), attempt.MissedTables, attempt.ID}, keys...)...)
+	if database.Code(err) == database.ThrownByThrowIf {
+		return ErrForgotten
+	}
+	return l.afterWrite(ctx, batch, attempt, Done, err)
+}
+
+func (l *Ledger) afterWrite(ctx context.Context, batch Batch, attempt Attempt, state State, err error) error {
 	if err != nil { // A replica may have died, and the next try must not wait for it.
 		_ = l.queryRow(ctx, "SELECT quorum FROM loader_gate").Scan(&l.servers.Quorum)
 	} else if state == Done {
@@ -154,15 +189,12 @@ func (l *Ledger) Note(ctx context.Context, batch Batch, note Attempt, state Stat
 func (l *Ledger) writeRow(ctx context.Context, batch Batch, attempt Attempt, state State) error {
 	ctx, cancel := consistently(ctx, database.QuorumSettings(l.servers.Quorum, quorumTimeout))
 	defer cancel()
-	row, err := l.conn.PrepareBatch(ctx, "INSERT INTO loader_attempts (loaded_at, batch_id, attempt_id, state, started_at, not_after, "+
-		"loader, landing_table, layout, token_scheme, records, bytes, backlog, loaded_through, `ranges.stream_id`, `ranges.topic`, "+
-		"`ranges.partition`, `ranges.first_offset`, `ranges.end_offset`, `ranges.records`, leader_epochs, "+
-		"error, mark, `set_aside.stream_id`, `set_aside.partition`, `set_aside.offset`, missed_tables)")
+	row, err := l.conn.PrepareBatch(ctx, "INSERT INTO loader_attempts ("+strings.Join(openingColumns, ", ")+", "+outcomeColumns+")")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = row.Close() }()
-	err = row.Append(batch.LoadedAt, batch.ID(), attempt.ID, string(state), attempt.StartedAt, attempt.NotAfter,
+	err = row.Append(batch.LoadedAt, batch.ID(), attempt.ID, attempt.StartedAt, attempt.NotAfter,
 		l.loader, l.table, attempt.Servers.Layout, attempt.Servers.TokenScheme,
 		batch.Records(), uint64(batch.Bytes), batch.Backlog, max(batch.LoadedThrough.UnixMilli(), 0),
 		lists.Map(batch.Ranges, func(r Range) string { return r.Stream }),
@@ -172,11 +204,10 @@ func (l *Ledger) writeRow(ctx context.Context, batch Batch, attempt Attempt, sta
 		lists.Map(batch.Ranges, func(r Range) int64 { return r.End }),
 		lists.Map(batch.Ranges, func(r Range) uint64 { return r.Records }),
 		lists.Map(batch.Ranges, func(r Range) int32 { return r.Epoch }),
-		attempt.Error[:min(len(attempt.Error), maxErrorBytes)], string(attempt.Mark),
 		lists.Map(attempt.SetAside, func(p Position) string { return p.Stream }),
 		lists.Map(attempt.SetAside, func(p Position) int32 { return p.Partition }),
 		lists.Map(attempt.SetAside, func(p Position) int64 { return p.Offset }),
-		attempt.MissedTables)
+		string(state), attempt.shortError(), string(attempt.Mark), attempt.MissedTables)
 	if err != nil {
 		return err
 	}

@@ -49,8 +49,8 @@ func (d *delivery) run(ctx context.Context) (Rejections, error) {
 			return nil, err
 		}
 	}
-	d.attempt.Mark, d.attempt.MissedTables = d.outcome.Mark, d.outcome.MissedTables
-	if err := backoff.Forever(running, "ledger", func() error { return d.end(running) }); err != nil {
+	d.attempt.Error, d.attempt.Mark, d.attempt.MissedTables = d.outcome.Error, d.outcome.Mark, d.outcome.MissedTables
+	if err := backoff.Forever(running, "ledger", func() error { return finalIfForgotten(d.Ledger.Finish(running, d.batch, d.attempt)) }); err != nil {
 		return nil, err
 	}
 	rejections, err := d.Ledger.Rejections(running, d.key)
@@ -62,14 +62,6 @@ func (d *delivery) run(ctx context.Context) (Rejections, error) {
 	}
 	d.report(rejections)
 	return rejections, nil
-}
-
-// end marks the batch as done, but only in the database that took it.
-func (d *delivery) end(ctx context.Context) error {
-	if err := d.confirm(ctx, ledger.Landmark{Key: d.key, Attempt: d.attempt.ID}); err != nil {
-		return err
-	}
-	return d.record(ctx, ledger.Done, d.outcome.Error)
 }
 
 // judgeRefill marks a gap if the batch is still short.
@@ -84,8 +76,8 @@ func (d *delivery) judgeRefill(ctx context.Context) error {
 
 // try makes one attempt. It writes before it looks, as a holder or another loader does, so one always sees the other.
 func (d *delivery) try(ctx, running context.Context) error {
-	if err := d.confirm(running); err != nil {
-		return err
+	if err := d.Ledger.Confirm(running); err != nil {
+		return finalIfForgotten(err)
 	}
 	d.attempt = d.Ledger.Begin(rand.Uint64(), d.config.InsertTimeout)
 	if err := d.record(running, ledger.Open, ""); err != nil {

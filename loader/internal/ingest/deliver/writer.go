@@ -92,9 +92,8 @@ func (w *Writer) Deliver(ctx context.Context) (Rejections, error) {
 	return (&delivery{Writer: w}).run(ctx)
 }
 
-// confirm returns ledger.ErrForgotten, for good, if the database was restored or made again since the writer last looked.
-func (w *Writer) confirm(ctx context.Context, more ...ledger.Landmark) error {
-	err := w.Ledger.Confirm(ctx, more...)
+// finalIfForgotten ends the retries if the database was restored or made again since the writer last looked.
+func finalIfForgotten(err error) error {
 	if errors.Is(err, ledger.ErrForgotten) {
 		return backoff.Permanent(err)
 	}
