@@ -26,7 +26,7 @@ func TestALoaderRunsOnThroughARestore(t *testing.T) {
 	wantAll := func() {
 		r.awaitLoaded(sent)
 		r.wantExact()
-		// A log that landed twice would be stored twice.
+		// Rejecting duplicates would hide a batch that landed twice. Logs have no such protection.
 		r.db.Want(t, sent, "SELECT count() FROM ods_trace_segment")
 	}
 	send(100)
