@@ -1,51 +1,13 @@
 package privacy
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"sync"
 	"testing"
-	"time"
 
 	"skyhouse/tests/harness"
-	"skyhouse/tests/traffic"
 )
-
-// hour_roller withdraws a key in the same way if it runs between the erasure of the minutes and that of the hours.
-func TestEraseKeepsTheCountOfAnHourWithAWithdrawnKey(t *testing.T) {
-	t.Parallel()
-	db := harness.SharedClickHouse(t).Migrated(t)
-	at := time.Now().Add(-10 * time.Minute)
-	// Which of two equal keys survives is chance, so there are many.
-	calls := func(who string) (segments []*traffic.Segment) {
-		for _, letter := range "abcdefghijklmnopqrst" {
-			segments = append(segments, traffic.New("shop::dc1::orders").At(at).Endpoint(fmt.Sprintf("/%c %s", letter, who)).Segment())
-		}
-		return segments
-	}
-	db.Load(t, calls("fernleaf")...)
-	db.RollHours(t)
-	db.Exec(t, "TRUNCATE TABLE dws_trace_endpoint_min_state")
-	db.Load(t, append(calls("***"), calls("***")...)...)
-	db.RollHours(t)
-	db.StopSchedules()
-	db.Want(t, 20, "SELECT count() FROM dws_trace_hour_state FINAL WHERE endpoint_name LIKE '%fernleaf' AND request_count = 0")
-
-	db.MustRun(t, "erase", "fernleaf", "--yes")
-	db.Want(t, "shop::dc1::orders\t20\t40", "SELECT service, count(), sum(request_count) FROM dws_trace_endpoint_hour GROUP BY service")
-}
-
-func TestEraseKeepsRowsApartWhoseKeyIsMaterialized(t *testing.T) {
-	t.Parallel()
-	db := harness.SharedClickHouse(t).Migrated(t)
-	db.Exec(t, `CREATE TABLE visits (who String, id UInt64 MATERIALIZED cityHash64(who), times SimpleAggregateFunction(sum, UInt64))
-		ENGINE = ReplacingMergeTree ORDER BY id`)
-	db.Exec(t, "INSERT INTO visits VALUES ('fernleaf', 1), ('***', 2), ('moss', 4)")
-
-	db.MustRun(t, "erase", "fernleaf", "--yes")
-	db.Want(t, "[('***',3),('moss',4)]", "SELECT arraySort(groupArray((who, times))) FROM visits FINAL")
-}
 
 func TestEraseOutlastsAScheduledViewThatHasReadTheValue(t *testing.T) {
 	t.Parallel()

@@ -91,6 +91,14 @@ func (t table) mayBeKey(c catalog.Column) bool {
 	})
 }
 
+// version is the expression by which a ReplacingMergeTree tells the newer of two rows.
+func (t table) version() string {
+	if _, arguments := sqltext.Of(t.Definition).Unreplicated().Engine(); len(arguments) > 0 {
+		return arguments[0]
+	}
+	return "0"
+}
+
 // rewritten is a column of the row "stored", masked and of its own type.
 func (t table) rewritten(c catalog.Column) (expression string, ok bool) {
 	value := "stored." + database.Identifier(c.Name)
@@ -139,7 +147,8 @@ func (f finding) followingSource(c catalog.Column, otherwise string) string {
 
 // copyStatement copies rows into another table, with the columns of the finding masked. Materialized columns are worked out anew.
 func (f finding) copyStatement(into, with, where string) string {
-	var names, inner, outer, keys []string
+	var names, inner, outer []string
+	keys := []string{"tuple()"} // A table may have no key. Then only HAVING keeps an empty copy from making a row.
 	sums := false
 	for _, c := range f.Columns {
 		if c.DefaultKind != "" && c.DefaultKind != "DEFAULT" {
@@ -152,25 +161,24 @@ func (f finding) copyStatement(into, with, where string) string {
 		expression = f.followingSource(c, expression)
 		alias := fmt.Sprint("_column", len(names))
 		names, inner = append(names, database.Identifier(c.Name)), append(inner, expression+" AS "+alias)
-		switch kind, arguments := splitType(c.Type); kind {
-		case "SimpleAggregateFunction":
+		switch kind, arguments := splitType(c.Type); {
+		case kind == "SimpleAggregateFunction":
 			outer, sums = append(outer, arguments[0]+"("+alias+")"), true
-		case "AggregateFunction":
+		case kind == "AggregateFunction":
 			function, _, _ := strings.Cut(arguments[0], "(")
 			outer, sums = append(outer, function+"MergeState"+arguments[0][len(function):]+"("+alias+")"), true
+		case f.mayBeKey(c):
+			outer, keys = append(outer, alias), append(keys, alias)
 		default:
-			if f.mayBeKey(c) {
-				outer, keys = append(outer, alias), append(keys, alias)
-			} else {
-				outer = append(outer, "max("+alias+")")
-			}
+			// In a tuple, or argMax would pass over a NULL.
+			outer = append(outer, "argMax(tuple("+alias+"), _version).1")
 		}
 	}
 	insert := fmt.Sprintf("INSERT INTO %s (%s) %s", into, strings.Join(names, ", "), with)
-	// Of two rows whose keys become equal, such a table would keep one. So they are added up.
+	// Of two rows whose keys become equal, such a table would keep one. So they are added up, and the newer one gives the other columns.
 	if sums && strings.HasSuffix(f.Engine, "ReplacingMergeTree") {
-		return fmt.Sprintf("%s SELECT %s FROM (SELECT %s FROM %s AS stored FINAL WHERE %s) GROUP BY %s",
-			insert, strings.Join(outer, ", "), strings.Join(inner, ", "), f.ID(), where, strings.Join(keys, ", "))
+		return fmt.Sprintf("%s SELECT %s FROM (SELECT %s, %s AS _version FROM %s AS stored FINAL WHERE %s) GROUP BY %s HAVING count() > 0",
+			insert, strings.Join(outer, ", "), strings.Join(inner, ", "), f.version(), f.ID(), where, strings.Join(keys, ", "))
 	}
 	return fmt.Sprintf("%s SELECT %s FROM %s AS stored WHERE %s", insert, strings.Join(inner, ", "), f.ID(), where)
 }
